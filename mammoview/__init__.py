@@ -1,0 +1,3 @@
+"""A mammography reading room and feature-reduction workbench."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""The five classifiers of the MOAE paper."""

@@ -1,0 +1,119 @@
+"""The envelope of our own files: a kind, a version, JSON and arrays. Nothing in one can run or be unpacked to disk."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mammoview.core.errors import InputError
+from mammoview.core.files import atomic_write, write_text
+
+MAX_UNPACKED_BYTES = 2**30
+MAX_JSON_BYTES = 2**27
+_DOCUMENT = "document.json"
+_ARRAY_KEY = "$array"
+_SIGNS_OF_DAMAGE = (
+    AttributeError,
+    EOFError,
+    LookupError,
+    OverflowError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+Document = dict[str, Any]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class FileFormat:
+    """`build` turns a loaded document into a value; whatever it trips over is reported as damage to the file."""
+
+    kind: str
+    version: int
+
+    def save_json(self, path: Path, document: Mapping[str, Any]) -> None:
+        write_text(path, json.dumps(self._wrap(document), indent=1, ensure_ascii=False))
+
+    def load_json(self, path: Path, build: Callable[[Document], T]) -> T:
+        self._check_size(path, path.stat().st_size, MAX_JSON_BYTES)
+        with self._reporting_damage(path):
+            return build(self._unwrap(path, json.loads(path.read_bytes())))
+
+    def save_archive(self, path: Path, document: Mapping[str, Any]) -> None:
+        """A zip file of the document as JSON, with each array that it holds as a .npy member."""
+        with atomic_write(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+
+            def store(name: str, content: bytes) -> None:
+                # ZipInfo's fixed date makes equal content give equal bytes.
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+            def encode(value: object) -> object:
+                if isinstance(value, np.generic):
+                    return value.item()
+                if not isinstance(value, np.ndarray):
+                    raise TypeError(f"{type(value).__name__} is not plain data")
+                name, buffer = f"{len(archive.filelist)}.npy", io.BytesIO()
+                np.lib.format.write_array(buffer, value, version=(1, 0), allow_pickle=False)
+                store(name, buffer.getvalue())
+                return {_ARRAY_KEY: name}
+
+            store(_DOCUMENT, json.dumps(self._wrap(document), default=encode).encode())
+
+    def load_archive(self, path: Path, build: Callable[[Document], T]) -> T:
+        with path.open("rb") as stream, self._reporting_damage(path), zipfile.ZipFile(stream) as archive:
+            self._check_size(path, sum(member.file_size for member in archive.filelist), MAX_UNPACKED_BYTES)
+            self._check_size(path, archive.getinfo(_DOCUMENT).file_size, MAX_JSON_BYTES)
+            unread = set(archive.namelist())
+
+            def decode(node: Document) -> object:
+                if _ARRAY_KEY not in node:
+                    return node
+                unread.remove(node[_ARRAY_KEY])  # a member read many times would get round the size limit
+                return _read_array(archive.read(node[_ARRAY_KEY]))
+
+            return build(self._unwrap(path, json.loads(archive.read(_DOCUMENT), object_hook=decode)))
+
+    def _wrap(self, document: Mapping[str, Any]) -> Document:
+        return {"format": f"mammoview-{self.kind}", "version": self.version, **document}
+
+    def _unwrap(self, path: Path, document: Document) -> Document:
+        if document.pop("format", None) != f"mammoview-{self.kind}":
+            raise InputError(f"{path}: not a MammoView {self.kind} file.")
+        if document.pop("version") > self.version:
+            raise InputError(f"{path}: this {self.kind} was saved by a newer MammoView. Upgrade to open it.")
+        return document
+
+    def _check_size(self, path: Path, size: int, limit: int) -> None:
+        if size > limit:
+            raise InputError(f"{path}: holds {size >> 20:,} MB; the limit for a {self.kind} is {limit >> 20:,} MB.")
+
+    @contextmanager
+    def _reporting_damage(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except _SIGNS_OF_DAMAGE as error:
+            raise InputError(f"{path}: damaged, or not a MammoView {self.kind} file ({error}).") from error
+
+
+def _read_array(content: bytes) -> np.ndarray:
+    stream = io.BytesIO(content)
+    np.lib.format.read_magic(stream)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+    if math.prod(shape) * dtype.itemsize > len(content):  # numpy allocates what the header claims
+        raise ValueError("an array is shorter than its header says")
+    stream.seek(0)
+    return np.lib.format.read_array(stream, allow_pickle=False)

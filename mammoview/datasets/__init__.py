@@ -1,0 +1,1 @@
+"""Importers, cases and feature tables."""

@@ -1,0 +1,1 @@
+"""From a patch to named numbers, one module a family."""

@@ -1,0 +1,21 @@
+"""What the two workspaces share, and the signals by which they hand work to each other."""
+
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from mammoview.core.paths import data_folder
+from mammoview.gui.dialogs import Dialogs
+from mammoview.gui.jobs import JobManager
+
+
+class AppContext(QObject):
+    status_posted = Signal(str)
+    model_changed = Signal()  # the model library's active model is now another
+    review_requested = Signal()
+    image_requested = Signal(object, object)  # a Path to open in Review, and a Box to show on it or None
+    research_requested = Signal(object)  # the Path of a collection, manifest or table to load in Research
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.settings = QSettings(str(data_folder() / "settings.ini"), QSettings.Format.IniFormat, self)
+        self.jobs = JobManager(self)
+        self.dialogs = Dialogs(self.settings)

@@ -1,0 +1,50 @@
+"""Small widgets that both workspaces use."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QLabel, QPushButton, QVBoxLayout, QWidget
+
+
+def plain_label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
+    """A label that never reads its text as HTML. The theme styles the roles heading, title, muted and warning."""
+    label = QLabel()
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setText(text)
+    label.setWordWrap(wrap)
+    label.setProperty("role", role)
+    return label
+
+
+def push_button(title: str, on_click: Callable[[], object], *, primary: bool = False) -> QPushButton:
+    button = QPushButton(title)
+    button.setProperty("primary", primary)
+    button.clicked.connect(lambda: on_click())
+    return button
+
+
+def grey_image(pixels: np.ndarray) -> QImage:
+    """A QImage that owns a copy of 8-bit pixels."""
+    pixels = np.ascontiguousarray(pixels, dtype=np.uint8)
+    rows, columns = pixels.shape
+    return QImage(pixels.data, columns, rows, columns, QImage.Format.Format_Grayscale8).copy()
+
+
+class EmptyPane(QWidget):
+    """Stands where there is nothing to show yet, and says what to do next."""
+
+    def __init__(self, title: str, advice: str, *buttons: QPushButton) -> None:
+        super().__init__()
+        self.title, self.advice = plain_label(title, "title"), plain_label(advice, "muted")
+        layout = QVBoxLayout(self)
+        layout.setSpacing(10)
+        layout.addStretch()
+        for label in (self.title, self.advice):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            layout.addWidget(label)
+        for button in buttons:
+            button.setMinimumWidth(240)
+            layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignHCenter)
+        layout.addStretch()

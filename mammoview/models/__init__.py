@@ -1,0 +1,1 @@
+"""Trained heads: fitting, predicting, calibrating and the model's file."""

@@ -1,0 +1,1 @@
+"""Auto-encoders, NSGA-II and manifold methods."""

@@ -1,0 +1,1 @@
+"""Findings on images as plain data: the document, its file and its exports."""

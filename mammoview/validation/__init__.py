@@ -1,0 +1,1 @@
+"""Folds by patient, metrics, intervals and validity indices."""
