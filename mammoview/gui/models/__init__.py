@@ -1,0 +1,1 @@
+"""The prediction panel, the model card and the model manager."""
