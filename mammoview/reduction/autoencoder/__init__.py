@@ -1,0 +1,1 @@
+"""The one network of the MOAE paper, and the ways of training it."""

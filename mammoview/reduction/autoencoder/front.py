@@ -1,0 +1,26 @@
+"""What a multi-objective auto-encoder shows of itself while it trains."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Generation:
+    """Generation `number` of `total`; 0 is the first population. Columns are MRE and MCE.
+
+    `front` is sorted by MRE. `mean_mre` is the MRE of always answering the mean, and `pca_point` is where PCA at
+    the same d lies. `hypervolume` is the share, from 0 to 1, of the box below (`mean_mre`, 1) that the front dominates.
+    """
+
+    number: int
+    total: int
+    population: np.ndarray
+    front: np.ndarray
+    hypervolume: float
+    mean_mre: float = float("nan")
+    pca_point: tuple[float, float] | None = None
