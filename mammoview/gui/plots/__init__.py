@@ -1,0 +1,1 @@
+"""Figures as plain data, and their drawing on screen and into files."""

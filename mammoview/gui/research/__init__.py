@@ -1,0 +1,1 @@
+"""The Research workspace: choose data and methods, watch them run, and explore the results."""
