@@ -1,22 +1,43 @@
-"""Picks the window or the command line."""
+"""Picks the window or the command line, and joins both for `selftest`."""
 
-import multiprocessing
 import sys
+from pathlib import Path
 
+from mammoview.cli import main as cli
+from mammoview.core.errors import InputError
 from mammoview.core.runtime import use_serial_libraries
 
 
 def main() -> int:
-    multiprocessing.freeze_support()
     use_serial_libraries()
-    from mammoview.cli import main as cli
-
     argv = sys.argv[1:]
     if argv and (argv[0] in cli.COMMANDS or argv[0].startswith("-")):
-        return cli.main(argv)
-    from mammoview.gui.application import open_window
+        return cli.main(argv, draw_window=_draw_window)
+    try:
+        return _open_window([Path(argument) for argument in argv])
+    except (InputError, OSError) as error:
+        return cli.report_mistake(error)
 
-    return open_window(argv)
+
+def _open_window(paths: list[Path]) -> int:
+    from mammoview.gui.startup import start_qt
+
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: no such file, folder or command. `mammoview --help` lists the commands.")
+    application = start_qt()
+    from mammoview.gui.application import run_window
+
+    return run_window(application, [path.absolute() for path in paths])
+
+
+def _draw_window(image: Path, box: object) -> str:
+    from mammoview.gui.startup import start_qt
+
+    application = start_qt(offscreen_without_display=True)
+    from mammoview.gui.selftest import draw_window
+
+    return draw_window(application, image, box)
 
 
 if __name__ == "__main__":

@@ -47,6 +47,11 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def report_mistake(error: InputError | OSError) -> int:
+    print(f"mammoview: {explain(error)}", file=sys.stderr)
+    return USER_MISTAKE
+
+
 def main(argv: Sequence[str], **from_window: object) -> int:
     """`from_window` adds arguments that only the entry point can supply, as this layer never imports the window."""
     arguments = build_parser(argv[0] if argv else None).parse_args(argv, argparse.Namespace(**from_window))
@@ -54,8 +59,7 @@ def main(argv: Sequence[str], **from_window: object) -> int:
         with terminal_progress() as progress:
             output = arguments.run(arguments, progress)
     except (InputError, OSError) as error:
-        print(f"mammoview: {explain(error)}", file=sys.stderr)
-        return USER_MISTAKE
+        return report_mistake(error)
     except (Cancelled, KeyboardInterrupt):
         print("mammoview: stopped.", file=sys.stderr)
         return INTERRUPTED

@@ -24,6 +24,7 @@ _SIGNS_OF_DAMAGE = (
     AttributeError,
     EOFError,
     LookupError,
+    OSError,  # zipfile seeks to whatever offset it reads
     OverflowError,
     RuntimeError,
     TypeError,
@@ -48,8 +49,8 @@ class FileFormat:
 
     def load_json(self, path: Path, build: Callable[[Document], T]) -> T:
         self._check_size(path, path.stat().st_size, MAX_JSON_BYTES)
-        with self._reporting_damage(path):
-            return build(self._unwrap(path, json.loads(path.read_bytes())))
+        with path.open("rb") as stream, self._reporting_damage(path):
+            return build(self._unwrap(path, json.load(stream)))
 
     def save_archive(self, path: Path, document: Mapping[str, Any]) -> None:
         """A zip file of the document as JSON, with each array that it holds as a .npy member."""
@@ -70,11 +71,11 @@ class FileFormat:
                 return {_ARRAY_KEY: name}
 
             store(_DOCUMENT, json.dumps(self._wrap(document), default=encode).encode())
+            self._check_archive(path, archive)  # what could not be opened again must not replace the old file
 
     def load_archive(self, path: Path, build: Callable[[Document], T]) -> T:
         with path.open("rb") as stream, self._reporting_damage(path), zipfile.ZipFile(stream) as archive:
-            self._check_size(path, sum(member.file_size for member in archive.filelist), MAX_UNPACKED_BYTES)
-            self._check_size(path, archive.getinfo(_DOCUMENT).file_size, MAX_JSON_BYTES)
+            self._check_archive(path, archive)
             unread = set(archive.namelist())
 
             def decode(node: Document) -> object:
@@ -94,6 +95,10 @@ class FileFormat:
         if document.pop("version") > self.version:
             raise InputError(f"{path}: this {self.kind} was saved by a newer MammoView. Upgrade to open it.")
         return document
+
+    def _check_archive(self, path: Path, archive: zipfile.ZipFile) -> None:
+        self._check_size(path, sum(member.file_size for member in archive.filelist), MAX_UNPACKED_BYTES)
+        self._check_size(path, archive.getinfo(_DOCUMENT).file_size, MAX_JSON_BYTES)
 
     def _check_size(self, path: Path, size: int, limit: int) -> None:
         if size > limit:

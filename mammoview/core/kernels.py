@@ -8,12 +8,11 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 
-from mammoview import __version__
-from mammoview.core.paths import cache_folder
+from mammoview.core.paths import kernel_folder
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(cache_folder("kernels", __version__))
+numba.config.CACHE_DIR = str(kernel_folder())
 
 
 @overload

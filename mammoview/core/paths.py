@@ -6,6 +6,8 @@ from pathlib import Path
 
 import platformdirs
 
+from mammoview import __version__
+
 _PACKAGE = Path(__file__).resolve().parent.parent
 
 
@@ -23,6 +25,10 @@ def data_folder(*parts: str) -> Path:
 def cache_folder(*parts: str) -> Path:
     """For what can be made again."""
     return _user_folder("cache", platformdirs.user_cache_path, parts)
+
+
+def kernel_folder() -> Path:
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder("kernels", __version__))
 
 
 def log_folder() -> Path:

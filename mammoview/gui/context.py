@@ -13,6 +13,7 @@ class AppContext(QObject):
     review_requested = Signal()
     image_requested = Signal(object, object)  # a Path to open in Review, and a Box to show on it or None
     research_requested = Signal(object)  # the Path of a collection, manifest or table to load in Research
+    demo_requested = Signal()  # show Research training on the sample table
 
     def __init__(self) -> None:
         super().__init__()

@@ -17,6 +17,7 @@ class Workspace(QMainWindow):
     """
 
     commands: CommandSet
+    gestures: Sequence[tuple[str, str]] = ()  # for the help sheet: what the mouse and held keys do
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()

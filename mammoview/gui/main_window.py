@@ -1,0 +1,166 @@
+"""The frame round the two workspaces: switching, routing opened files, remembering places and closing safely."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from PySide6.QtCore import QByteArray, QSize, Qt, Slot
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar
+
+from mammoview.gui.commands import Command, CommandSet
+from mammoview.gui.context import AppContext
+from mammoview.gui.help import ABOUT, ShortcutSheet
+from mammoview.gui.menus import fill_menu_bar
+from mammoview.gui.status_bar import StatusBar
+from mammoview.gui.workspace import Workspace
+
+REVIEW, RESEARCH = "Review", "Research"
+# Each is imported and built when first shown, which keeps the plotting library out of start-up.
+_WORKSPACES = {
+    REVIEW: "mammoview.gui.review.workspace:ReviewWorkspace",
+    RESEARCH: "mammoview.gui.research.workspace:ResearchWorkspace",
+}
+_RESEARCH_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".mvrun")
+_FIRST_SIZE = QSize(1680, 1000)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self.context = context
+        self._workspaces: dict[str, Workspace] = {}
+        self._default_layouts: dict[str, QByteArray] = {}
+        self._shown = ""
+        self._closing = False
+        self.setWindowTitle("MammoView")
+        self.setAcceptDrops(True)
+        self._pages = QStackedWidget()
+        self.setCentralWidget(self._pages)
+        self.status = StatusBar(context)
+        self.setStatusBar(self.status)
+        self.tabs = QTabBar(drawBase=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for name in _WORKSPACES:
+            self.tabs.addTab(name)
+        self.menuBar().setNativeMenuBar(False)  # the workspace tabs sit in its corner
+        self.menuBar().setCornerWidget(self.tabs)
+        self.commands = CommandSet(self._own_commands(), self)
+
+        self.tabs.currentChanged.connect(self._show_tab)
+        context.review_requested.connect(self._show_review)
+        context.image_requested.connect(self._show_image)
+        context.research_requested.connect(self._load_in_research)
+        context.demo_requested.connect(self._start_demo)
+        context.jobs.changed.connect(self._close_once_idle, Qt.ConnectionType.QueuedConnection)
+
+        if not self.restoreGeometry(self._remembered("geometry")):
+            self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
+        self.show_workspace(REVIEW)
+
+    def show_workspace(self, name: str) -> Any:
+        if name not in self._workspaces:
+            workspace = self._workspaces[name] = resolve_name(_WORKSPACES[name])(self.context)
+            self._pages.addWidget(workspace)
+            self._default_layouts[name] = workspace.saveState()
+            workspace.restoreState(self._remembered(name))
+        workspace = self._workspaces[name]
+        if name != self._shown:
+            self._shown = name
+            self._pages.setCurrentWidget(workspace)
+            self.tabs.setCurrentIndex(list(_WORKSPACES).index(name))
+            window_menu = fill_menu_bar(self.menuBar(), (workspace.commands, self.commands))["Window"]
+            window_menu.addSeparator()
+            window_menu.addActions([dock.toggleViewAction() for dock in workspace.findChildren(QDockWidget)])
+        return workspace
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """A file goes where its kind belongs. A folder, which may be exams or a collection, goes where the user is."""
+        destinations: dict[str, list[Path]] = {}
+        for path in paths:
+            if path.suffix.lower() == ".mvmodel":
+                resolve_name("mammoview.gui.models.dialogs:import_model_file")(self.context, path)
+            else:
+                name = RESEARCH if path.suffix.lower() in _RESEARCH_SUFFIXES else REVIEW
+                destinations.setdefault(self._shown if path.is_dir() else name, []).append(path)
+        for name, its_paths in destinations.items():
+            self.show_workspace(name).open_paths(its_paths)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._closing:
+            if not all(workspace.prepare_to_close() for workspace in self._workspaces.values()):
+                event.ignore()
+                return
+            self._closing = True
+            self._remember_places()
+            self.context.jobs.abandon_all()
+        if self.context.jobs.running:  # destroying a running thread would abort the process
+            self._pages.setEnabled(False)
+            self.menuBar().setEnabled(False)
+            self.status.showMessage("Stopping…")
+            event.ignore()
+
+    def _own_commands(self) -> list[Command]:
+        def model_dialog(name: str) -> None:
+            resolve_name(f"mammoview.gui.models.dialogs:{name}")(self.context)
+
+        return [
+            Command("quit", "File", "Quit", self.close, "Ctrl+Q"),
+            Command("models", "Model", "Models…", lambda: model_dialog("show_model_manager"), "Ctrl+M"),
+            Command("review", "Window", REVIEW, self._show_review, "Ctrl+1"),
+            Command("research", "Window", RESEARCH, lambda: self.show_workspace(RESEARCH), "Ctrl+2"),
+            Command("cancel", "Window", "Cancel the running job", self.status.cancel_job, "Ctrl+.", section="job"),
+            Command("reset", "Window", "Reset the panels", self._reset_layout, section="job"),
+            Command("shortcuts", "Help", "Keys and mouse", self._show_shortcuts, "F1"),
+            Command("card", "Help", "The model's card", lambda: model_dialog("show_model_card"), "Shift+F1"),
+            Command("about", "Help", "About MammoView", lambda: self.context.dialogs.inform(ABOUT), section="about"),
+        ]
+
+    def _show_shortcuts(self) -> None:
+        workspace = self._workspaces[self._shown]
+        self.context.dialogs.run(ShortcutSheet(self, (workspace.commands, self.commands), workspace.gestures))
+
+    def _reset_layout(self) -> None:
+        self._workspaces[self._shown].restoreState(self._default_layouts[self._shown])
+
+    def _remembered(self, key: str) -> QByteArray:
+        value = self.context.settings.value(f"window/{key}")
+        return value if isinstance(value, QByteArray) else QByteArray()
+
+    def _remember_places(self) -> None:
+        self.context.settings.setValue("window/geometry", self.saveGeometry())
+        for name, workspace in self._workspaces.items():
+            self.context.settings.setValue(f"window/{name}", workspace.saveState())
+        self.context.settings.sync()
+
+    @Slot(int)
+    def _show_tab(self, index: int) -> None:
+        self.show_workspace(self.tabs.tabText(index))
+
+    @Slot()
+    def _show_review(self) -> None:
+        self.show_workspace(REVIEW)
+
+    @Slot(object, object)
+    def _show_image(self, path: Path, box: object) -> None:
+        self.show_workspace(REVIEW).show_image(path, box)
+
+    @Slot(object)
+    def _load_in_research(self, path: Path) -> None:
+        self.show_workspace(RESEARCH).open_paths([path])
+
+    @Slot()
+    def _start_demo(self) -> None:
+        self.show_workspace(RESEARCH).start_demo()
+
+    @Slot()
+    def _close_once_idle(self) -> None:
+        if self._closing and not self.context.jobs.running:
+            self.close()

@@ -1,0 +1,54 @@
+"""The status bar: the newest running job, its time left, and Cancel."""
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from mammoview.gui.context import AppContext
+from mammoview.gui.jobs import Job
+from mammoview.gui.widgets import plain_label, push_button, rough_duration
+
+_MESSAGE_MILLISECONDS = 8000
+_STEPS = 1000
+_LONGEST_TEXT = 80
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self._jobs = context.jobs
+        self.job_label = plain_label(role="muted", wrap=False)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(160)
+        self.cancel_button = push_button("Cancel", self.cancel_job)
+        for widget in (self.job_label, self.bar, self.cancel_button):
+            self.addPermanentWidget(widget)
+        self.setSizeGripEnabled(False)
+        self.setFixedHeight(self.cancel_button.sizeHint().height() + 6)  # else the panes would jump with each job
+        self._jobs.changed.connect(self._show_job)
+        context.status_posted.connect(self._show_message)
+        self._show_job()
+
+    def cancel_job(self) -> None:
+        if job := self._current_job():
+            job.cancel()
+
+    def _current_job(self) -> Job | None:
+        return next((job for job in reversed(self._jobs.running) if not job.quiet), None)
+
+    @Slot(str)
+    def _show_message(self, message: str) -> None:
+        self.showMessage(message, _MESSAGE_MILLISECONDS)
+
+    @Slot()
+    def _show_job(self) -> None:
+        job = self._current_job()
+        for widget in (self.job_label, self.bar, self.cancel_button):
+            widget.setVisible(job is not None)
+        if job is None:
+            return
+        text = f"{job.title}: {job.message}" if job.message and job.message != job.title else job.title
+        text = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
+        left = job.seconds_left()
+        self.job_label.setText(text if left is None else f"{text}  ·  {rough_duration(left)} left")
+        self.bar.setMaximum(_STEPS if job.fraction else 0)
+        self.bar.setValue(round(job.fraction * _STEPS))

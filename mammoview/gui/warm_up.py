@@ -1,0 +1,52 @@
+"""Readies the compiled kernels in the background, so that the first click does not wait for them."""
+
+import importlib
+import multiprocessing
+import os
+import zlib
+from pathlib import Path
+
+from mammoview.core.paths import kernel_folder
+from mammoview.core.progress import Progress
+from mammoview.gui.context import AppContext
+
+_LAYERS = ("imaging", "features", "reduction", "classifiers")
+
+
+def start_warm_up(context: AppContext) -> None:
+    if _marker().exists():
+        context.jobs.start("Loading kernels", load_kernels, quiet=True)
+    else:
+        context.jobs.start("Compiling kernels (first start only)", compile_kernels)
+
+
+def load_kernels(progress: Progress) -> None:
+    for layer in _LAYERS:
+        progress.check()
+        importlib.import_module(f"mammoview.{layer}.warm_up").warm_up()
+
+
+def compile_kernels(progress: Progress) -> None:
+    """Fill the cache from another process: here the compiler would hold the GIL, and closing would wait for it."""
+    compiler = multiprocessing.get_context("spawn").Process(target=_fill_cache, daemon=True)
+    compiler.start()
+    try:
+        while compiler.is_alive():
+            progress.check()
+            compiler.join(0.1)
+    finally:
+        compiler.kill()
+        compiler.join()
+    load_kernels(progress)
+
+
+def _fill_cache() -> None:
+    if hasattr(os, "nice"):
+        os.nice(5)
+    load_kernels(Progress())
+    _marker().touch()
+
+
+def _marker() -> Path:
+    # numba keeps each install's kernels apart.
+    return kernel_folder() / f"complete-{zlib.crc32(os.fsencode(__file__)):x}"
