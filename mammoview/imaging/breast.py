@@ -1,0 +1,54 @@
+"""Where the breast is, found on a small overview of the image."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mammoview.imaging.geometry import Box
+from mammoview.imaging.tones import Floats
+
+OVERVIEW_SIZE = 128
+Mask = NDArray[np.bool_]
+Side = Literal["left", "right"]
+
+
+@dataclass(frozen=True, eq=False)
+class Breast:
+    """The arrays cover the whole unflipped image in square cells, `OVERVIEW_SIZE` along its longer side."""
+
+    overview: Floats  # brightness in 0..1, air near 0
+    mask: Mask  # breast and pectoral muscle, without labels or film edges
+    tissue: Mask  # the same without the muscle
+    chest_wall: Side
+    bounds: Box  # of the image, in stored pixels
+
+    @property
+    def cell(self) -> tuple[float, float]:
+        """A cell's height and width in stored pixels."""
+        return self.bounds.height / self.mask.shape[0], self.bounds.width / self.mask.shape[1]
+
+    @property
+    def box(self) -> Box:
+        """Around the mask, in stored pixels; the whole image if no breast was found."""
+        rows, columns = np.nonzero(self.mask)
+        if not rows.size:
+            return self.bounds
+        corners = (int(columns.min()), int(rows.min())), (int(columns.max()) + 1, int(rows.max()) + 1)
+        return Box.around(corners).scaled(self.cell[1], self.cell[0])
+
+    def share(self, box: Box, *, of_tissue: bool = False) -> float:
+        """How much of a box, in stored pixels, lies on the mask or the tissue."""
+        cells = box.scaled(1 / self.cell[1], 1 / self.cell[0])
+        rows, columns = self.mask.shape
+        down = np.diff(np.clip(np.arange(rows + 1), cells.y, cells.bottom))
+        across = np.diff(np.clip(np.arange(columns + 1), cells.x, cells.right))
+        covered = down @ (self.tissue if of_tissue else self.mask) @ across
+        return float(covered / (cells.width * cells.height)) if covered else 0.0
+
+
+def segment_breast(overview: Floats, bounds: Box) -> Breast:
+    mask = overview > overview.min() + 0.1 * np.ptp(overview)
+    half = mask.shape[1] // 2
+    return Breast(overview, mask, mask, "left" if mask[:, :half].sum() >= mask[:, half:].sum() else "right", bounds)

@@ -1,0 +1,38 @@
+"""Ever smaller copies of an image, so that drawing it costs the screen's pixels and not the image's."""
+
+import numpy as np
+
+from mammoview.imaging.mammogram import Mammogram
+from mammoview.imaging.tones import Pixels
+
+SMALLEST_SIDE = 128
+
+
+def build_pyramid(mammogram: Mammogram, *, peaks: bool = False) -> list[Pixels]:
+    """Stored values, for `Tone.table`. Level 0 is the image; a pixel of level k covers 2**k squared from the top left.
+
+    It holds their mean or, with `peaks`, the brightest of them, so that no speck is lost.
+    """
+    greys = mammogram.greys
+    combine = (np.maximum if greys.rising else np.minimum) if peaks else None
+    levels = [mammogram.pixels]
+    level = mammogram.without_padding(mammogram.pixels)
+    padding = greys.is_padding(mammogram.pixels)
+    while max(level.shape) > SMALLEST_SIDE:
+        level = _halve(level, combine)
+        if greys.padding:
+            padding = _halve(padding.view(np.uint8), np.minimum).view(bool)
+            levels.append(np.where(padding, level.dtype.type(greys.padding[0]), level))
+        else:
+            levels.append(level)
+    return levels
+
+
+def _halve(level: Pixels, combine: np.ufunc | None) -> Pixels:
+    if level.shape[0] % 2 or level.shape[1] % 2:
+        level = np.pad(level, ((0, level.shape[0] % 2), (0, level.shape[1] % 2)), mode="edge")
+    if combine:
+        rows = combine(level[::2], level[1::2])
+        return np.asarray(combine(rows[:, ::2], rows[:, 1::2]))
+    rows = np.add(level[::2], level[1::2], dtype=np.uint32)
+    return np.asarray((rows[:, ::2] + rows[:, 1::2] + 2) >> 2, level.dtype)
