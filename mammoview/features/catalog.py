@@ -1,0 +1,82 @@
+"""The feature sets, by name."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from mammoview.core.catalog import Catalog, Entry
+
+DEFAULT_SETS = ("moae",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FeatureSetEntry(Entry):
+    """`implementation` names a FeatureSet, which describes either the patch of an ROI or the whole breast."""
+
+    input: Literal["roi", "breast"] = "roi"
+    needs_weights: bool = False
+
+
+FEATURE_SETS = Catalog(
+    "feature set",
+    [
+        FeatureSetEntry(
+            name="moae",
+            title="MOAE paper",
+            summary="The paper's 70 texture features: SFTA and GLCM together.",
+            implementation="mammoview.features.moae:MOAE",
+        ),
+        FeatureSetEntry(
+            name="sfta",
+            title="SFTA",
+            summary="48 fractal features of the borders that eight thresholds cut.",
+            implementation="mammoview.features.sfta:SFTA",
+        ),
+        FeatureSetEntry(
+            name="glcm",
+            title="GLCM",
+            summary="22 statistics of neighbouring grey levels.",
+            implementation="mammoview.features.glcm:GLCM",
+        ),
+        FeatureSetEntry(
+            name="wavelet",
+            title="Wavelet",
+            summary="The manifold paper's histograms, moments, Tamura, Radon and Zernike features of wavelet bands.",
+            implementation="mammoview.features.wavelet.feature_set:WAVELET",
+        ),
+        FeatureSetEntry(
+            name="lesion",
+            title="Lesion",
+            summary="Contrast, margin, spiculation and bright spots round the ROI's centre.",
+            implementation="mammoview.features.lesion:LESION",
+        ),
+        FeatureSetEntry(
+            name="deep",
+            title="Deep",
+            summary="A pretrained network's description of the ROI.",
+            implementation="mammoview.features.deep:DEEP",
+            needs_weights=True,
+        ),
+        FeatureSetEntry(
+            name="deep-context",
+            title="Deep, with context",
+            summary="A pretrained network's description of the ROI among its surroundings.",
+            implementation="mammoview.features.deep:DEEP_CONTEXT",
+            needs_weights=True,
+        ),
+        FeatureSetEntry(
+            name="breast",
+            title="Breast",
+            summary="Grey levels and texture of the whole breast, for density.",
+            implementation="mammoview.features.breast:BREAST",
+            input="breast",
+        ),
+        FeatureSetEntry(
+            name="breast-deep",
+            title="Breast, deep",
+            summary="A pretrained network's description of the whole breast, for density.",
+            implementation="mammoview.features.breast_deep:BREAST_DEEP",
+            input="breast",
+            needs_weights=True,
+        ),
+    ],
+)
