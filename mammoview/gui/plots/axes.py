@@ -1,0 +1,48 @@
+"""pyqtgraph's axis with one level of ticks, written as plain numbers or percentages."""
+
+import math
+
+import pyqtgraph as pg
+
+from mammoview.gui.plots.figure import Axis, Look
+
+_PIXELS_PER_TICK = {"left": 24, "bottom": 48}
+_STEPS = (1, 2, 5)
+
+
+class Ticks(pg.AxisItem):
+    def __init__(self, orientation: str, box: pg.ViewBox, look: Look) -> None:
+        self._axis = Axis("")
+        super().__init__(orientation, pen=look.grid, textPen=look.muted, linkView=box, maxTickLength=0)
+        self.setStyle(tickAlpha=255, hideOverlappingLabels=False, autoExpandTextSpace=False)
+        self.setZValue(box.zValue() - 1)
+
+    def describe(self, axis: Axis) -> None:
+        if axis != self._axis:
+            self._axis = axis
+            self.setTicks([axis.ticks] if axis.ticks else None)
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        most = max(2.0, pixels / _PIXELS_PER_TICK[self.orientation])
+        if not self._axis.logarithmic:
+            values = _round_values(low, high, most, self._axis.whole_numbers)
+        elif high - low < 0.7:
+            values = [math.log10(value) for value in _round_values(10**low, 10**high, most, False)]
+        elif (high - low) * len(_STEPS) <= most:
+            decades = range(math.floor(low), math.ceil(high))
+            values = [decade + math.log10(step) for decade in decades for step in _STEPS]
+        else:
+            values = _round_values(low, high, most, True)
+        return [(1, values)]
+
+    def tickStrings(self, values: list[float], *_: float) -> list[str]:
+        numbers = [10**value for value in values] if self._axis.logarithmic else values
+        return [f"{100 * number:g}%" if self._axis.percent else f"{number:g}" for number in numbers]
+
+
+def _round_values(low: float, high: float, most: float, whole: bool) -> list[float]:
+    """At most about `most` multiples of 1, 2 or 5 times a power of ten."""
+    least_step = max((high - low) / most, 1 if whole else 1e-12)
+    power = 10.0 ** math.floor(math.log10(least_step))
+    step = next(power * factor for factor in (*_STEPS, 10) if power * factor >= least_step)
+    return [step * multiple for multiple in range(math.ceil(low / step), math.floor(high / step) + 1)]
