@@ -1,0 +1,157 @@
+"""k nearest neighbours by Euclidean distance, each with one vote."""
+
+import numpy as np
+
+from mammoview.classifiers.base import Classifier, ErrorRate, State, share_wrong
+from mammoview.classifiers.catalog import NEIGHBORS
+from mammoview.classifiers.lanes import (
+    WIDTH,
+    aligned_zeros,
+    any_lane,
+    filled,
+    in_lanes,
+    load,
+    maximum,
+    minimum,
+    padded,
+    spread,
+    store,
+    where,
+    with_bits,
+)
+from mammoview.core.kernels import kernel
+
+_BLOCK = 4  # training rows compared at once with a lane of queries
+_FURTHEST = 1e12  # in units of the training rows' range; keeps squared distances finite in float32
+
+
+class NearestNeighbors(Classifier):
+    """Equally distant neighbours, and equal votes, are decided for the class that sorts first."""
+
+    def __init__(self, neighbors: int = 15) -> None:
+        self.neighbors = neighbors
+
+    def _learn(self, columns: np.ndarray, labels: np.ndarray, classes: int) -> State:
+        NEIGHBORS.parse(self.neighbors)
+        centre = columns.mean(axis=1, keepdims=True)
+        unit = np.array(2.0 ** np.frexp(np.abs(columns - centre).max())[1])
+        return [centre, unit, ((columns - centre) / unit).astype(np.float32), labels]
+
+    def _probabilities(self, state: State, columns: np.ndarray) -> np.ndarray:
+        centre, unit, known, labels = state
+        if known.shape != (len(columns), len(labels)):
+            raise ValueError("the training rows do not fit their labels or the features")
+        queries = np.clip((columns - centre) / unit, -_FURTHEST, _FURTHEST)
+        search = _Search(labels, np.zeros(len(labels)), self.neighbors)
+        votes = search.votes(in_lanes(known), in_lanes(queries), _one_row(np.ones(queries.shape[1])))
+        votes = votes[: queries.shape[1]]
+        return np.asarray(votes / votes.sum(axis=1, keepdims=True))
+
+    def inner_error(self, labels: np.ndarray, patients: np.ndarray, held_out: np.ndarray, *, only: bool) -> ErrorRate:
+        """Each row's neighbours are sought among all the other patients."""
+        search = _Search(labels, patients, int(NEIGHBORS.parse(self.neighbors)))
+        tested = np.flatnonzero(held_out) if only else np.arange(len(labels))
+        truth, tested_patients = labels[tested], _one_row(patients[tested])
+
+        def error_rate(columns: np.ndarray) -> float:
+            known = in_lanes(columns)
+            queries = in_lanes(columns.take(tested, axis=1)) if only else known
+            return share_wrong(search.votes(known, queries, tested_patients)[: len(truth)], truth)
+
+        return error_rate
+
+
+def _one_row(values: np.ndarray) -> np.ndarray:
+    return in_lanes(values[np.newaxis])
+
+
+class _Search:
+    """A neighbour is one float32, its *key*: the squared distance, with the class in place of the lowest bits.
+
+    The nearest neighbours are then found by minima alone, with no indices to carry along.
+    """
+
+    def __init__(self, labels: np.ndarray, patients: np.ndarray, neighbors: int) -> None:
+        self.rows, self.classes = len(labels), int(labels.max()) + 1
+        self.neighbors = min(neighbors, self.rows)
+        self.patients = _one_row(patients)
+        self.class_mask = np.array([2 ** self.classes.bit_length() - 1], np.int32)
+        self.class_bits = np.pad(labels.astype(np.int32), (0, padded(self.rows) - self.rows)).view(np.float32)
+        self.floors = np.full(padded(self.rows), np.finfo(np.float32).max / 2, np.float32)  # padding is never near
+        self.floors[: self.rows] = np.finfo(np.float32).tiny
+
+    def votes(self, known: np.ndarray, queries: np.ndarray, query_patients: np.ndarray) -> np.ndarray:
+        keys = aligned_zeros(self.neighbors, queries.shape[1])
+        # Between the same rows each distance serves both ends, if only the nearest is wanted.
+        mirrored = aligned_zeros(known.shape[1] if queries is known and self.neighbors == 1 else 1, WIDTH)
+        class_mask = self.class_mask.view(np.float32)
+        _nearest_keys(
+            known, self.patients, self.floors, self.class_bits, class_mask, queries, query_patients, keys, mirrored
+        )
+        votes = np.zeros((queries.shape[1], self.classes))
+        _count_votes(keys, keys.view(np.int32), self.class_mask[0], votes)
+        return votes
+
+
+@kernel
+def _nearest_keys(
+    known: np.ndarray,
+    patients: np.ndarray,
+    floors: np.ndarray,
+    class_bits: np.ndarray,
+    class_mask: np.ndarray,
+    queries: np.ndarray,
+    query_patients: np.ndarray,
+    keys: np.ndarray,
+    mirrored: np.ndarray,
+) -> None:
+    features, rows = known.shape
+    neighbors, query_count = keys.shape
+    mirror = len(mirrored) > 1
+    mask = spread(class_mask, 0)
+    for index in range(0, keys.size, WIDTH):
+        store(keys, index, np.inf)
+    for index in range(0, mirrored.size, WIDTH):
+        store(mirrored, index, np.inf)
+    for start in range(0, query_count, WIDTH):
+        own_patients = load(query_patients, start)
+        worst = filled(np.inf)
+        for block in range(start if mirror else 0, rows, _BLOCK):
+            a, b = spread(floors, block), spread(floors, block + 1)
+            c, d = spread(floors, block + 2), spread(floors, block + 3)
+            for feature in range(features):
+                query, at = load(queries, feature * query_count + start), feature * rows + block
+                gap = query - spread(known, at)
+                a += gap * gap
+                gap = query - spread(known, at + 1)
+                b += gap * gap
+                gap = query - spread(known, at + 2)
+                c += gap * gap
+                gap = query - spread(known, at + 3)
+                d += gap * gap
+            for row in range(block, block + _BLOCK):
+                distance, a, b, c = a, b, c, d
+                same_patient = own_patients == spread(patients, row)
+                key = where(same_patient, np.inf, with_bits(distance, mask, spread(class_bits, row)))
+                if mirror:
+                    worst = minimum(worst, key)
+                    key = where(same_patient, np.inf, with_bits(distance, mask, load(class_bits, start)))
+                    store(mirrored, row * WIDTH, minimum(load(mirrored, row * WIDTH), key))
+                elif any_lane(key < worst):
+                    for rank in range(neighbors):
+                        held = load(keys, rank * query_count + start)
+                        worst, key = minimum(held, key), maximum(held, key)
+                        store(keys, rank * query_count + start, worst)
+        if mirror:
+            store(keys, start, worst)
+            for row in range(start, start + WIDTH):
+                for lane in range(WIDTH):
+                    keys[0, row] = min(keys[0, row], mirrored[row, lane])
+
+
+@kernel
+def _count_votes(keys: np.ndarray, bits: np.ndarray, class_mask: int, votes: np.ndarray) -> None:
+    for rank in range(len(keys)):
+        for query in range(len(votes)):
+            if keys[rank, query] < 1e38:
+                votes[query, bits[rank, query] & class_mask] += 1

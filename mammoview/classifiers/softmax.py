@@ -1,0 +1,127 @@
+"""Multinomial logistic regression with an L2 penalty, solved by preconditioned L-BFGS."""
+
+import numpy as np
+
+from mammoview.classifiers.base import Classifier, State, from_logarithms
+from mammoview.classifiers.catalog import PENALTY
+from mammoview.core.kernels import kernel
+
+_MEMORY = 10
+_MAX_STEPS = 500
+_TOLERANCE = 1e-8  # of the loss for each row that one more step is expected to remove
+_TYPICAL_CURVATURE = 0.1  # p(1 - p), which the preconditioner must guess
+
+
+class Softmax(Classifier):
+    """The model of scikit-learn's `LogisticRegression(C=1 / penalty)`. The intercepts are not penalised."""
+
+    def __init__(self, penalty: float = 1.0) -> None:
+        self.penalty = penalty
+
+    @property
+    def coef_(self) -> np.ndarray:
+        """One row for each class, also where there are two."""
+        return self.state_[0]
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        return self.state_[1]
+
+    def _learn(self, columns: np.ndarray, labels: np.ndarray, classes: int) -> State:
+        # With two classes, each of the two weight vectors is half of the usual single one.
+        penalty = float(PENALTY.parse(self.penalty)) * (2 if classes == 2 else 1)
+        centre = columns.mean(axis=1)
+        design = np.vstack([columns - centre[:, np.newaxis], np.ones(len(labels))])
+        curvature = _TYPICAL_CURVATURE * (design @ design.T)
+        np.fill_diagonal(curvature, curvature.diagonal() * (1 + 1e-9) + penalty)  # invertible despite equal columns
+        weights = np.zeros((classes, len(design)))
+        _minimise(design, labels, penalty, np.linalg.inv(curvature), weights)
+        return [weights[:, :-1].copy(), weights[:, -1] - weights[:, :-1] @ centre]
+
+    def _probabilities(self, state: State, columns: np.ndarray) -> np.ndarray:
+        weights, intercepts = state
+        return from_logarithms(weights @ columns + intercepts[:, np.newaxis])
+
+
+@kernel
+def _loss(design: np.ndarray, labels: np.ndarray, penalty: float, weights: np.ndarray, gradient: np.ndarray) -> float:
+    """The penalised cross-entropy. Fills in its gradient."""
+    classes, features = weights.shape
+    scores = np.dot(weights, design)
+    loss = 0.0
+    for row in range(len(labels)):
+        highest, total = -np.inf, 0.0
+        for label in range(classes):
+            highest = max(highest, scores[label, row])
+        loss += highest - scores[labels[row], row]
+        for label in range(classes):
+            scores[label, row] = np.exp(scores[label, row] - highest)
+            total += scores[label, row]
+        loss += np.log(total)
+        share = 1 / total
+        for label in range(classes):
+            scores[label, row] *= share
+        scores[labels[row], row] -= 1
+    np.dot(scores, design.T, gradient)
+    for label in range(classes):
+        for feature in range(features - 1):
+            loss += 0.5 * penalty * weights[label, feature] ** 2
+            gradient[label, feature] += penalty * weights[label, feature]
+    return loss
+
+
+@kernel(fastmath=True)
+def _inner(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            total += a[i, j] * b[i, j]
+    return total
+
+
+@kernel
+def _combine(result: np.ndarray, a: np.ndarray, factor: float, b: np.ndarray) -> None:
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            result[i, j] = a[i, j] + factor * b[i, j]
+
+
+@kernel
+def _minimise(
+    design: np.ndarray, labels: np.ndarray, penalty: float, preconditioner: np.ndarray, weights: np.ndarray
+) -> None:
+    """L-BFGS (Nocedal and Wright, algorithms 7.4 and 7.5) with a backtracking search."""
+    memory = np.zeros((2, _MEMORY, weights.shape[0], weights.shape[1]))
+    moves, changes = memory[0], memory[1]
+    work = np.zeros((4, weights.shape[0], weights.shape[1]))
+    gradient, trial, trial_gradient, rest = work[0], work[1], work[2], work[3]
+    factors = np.zeros(_MEMORY)
+    loss, scale = _loss(design, labels, penalty, weights, gradient), 1.0
+    for step in range(_MAX_STEPS):
+        oldest = max(step - _MEMORY, 0)
+        _combine(rest, gradient, 0.0, gradient)
+        for past in range(step - 1, oldest - 1, -1):
+            slot = past % _MEMORY
+            factors[slot] = _inner(moves[slot], rest) / _inner(moves[slot], changes[slot])
+            _combine(rest, rest, -factors[slot], changes[slot])
+        uphill = np.dot(rest, preconditioner)
+        _combine(uphill, uphill, scale - 1, uphill)
+        for past in range(oldest, step):
+            slot = past % _MEMORY
+            factor = factors[slot] - _inner(changes[slot], uphill) / _inner(moves[slot], changes[slot])
+            _combine(uphill, uphill, factor, moves[slot])
+        slope, length = _inner(gradient, uphill), 1.0
+        while True:
+            if not length * slope > _TOLERANCE * len(labels):
+                return
+            _combine(trial, weights, -length, uphill)
+            trial_loss = _loss(design, labels, penalty, trial, trial_gradient)
+            if trial_loss <= loss - 1e-4 * length * slope:
+                break
+            length /= 2
+        move, change = moves[step % _MEMORY], changes[step % _MEMORY]
+        _combine(move, trial, -1.0, weights)
+        _combine(change, trial_gradient, -1.0, gradient)
+        _combine(weights, trial, 0.0, trial)
+        gradient, trial_gradient, loss = trial_gradient, gradient, trial_loss
+        scale = _inner(move, change) / _inner(change, np.dot(change, preconditioner))
