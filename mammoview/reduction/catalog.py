@@ -1,0 +1,155 @@
+"""The reducers by name."""
+
+from dataclasses import dataclass, replace
+
+from mammoview.core.catalog import Catalog, Entry, Parameter
+
+NO_REDUCTION = "none"
+DEFAULT_REDUCER = "moae-seeded"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReducerEntry(Entry):
+    supervised: bool = False
+    uses_classifier: bool = False  # so it is fitted anew for each classifier
+    nested: bool = False  # the first d columns of a larger fit equal a fit at d, so one fit serves every d
+    has_front: bool = False
+
+
+POPULATION = Parameter("population", "Population", "Networks in each generation.", 200, 4, 5000)
+GENERATIONS = Parameter("generations", "Generations", "Rounds of selection and variation.", 500, 0, 100_000)
+EPOCHS = Parameter("epochs", "Epochs", "Passes of gradient descent over the training rows.", 200, 1, 100_000)
+ALPHA = Parameter("alpha", "Alpha", "The weight of MRE in the summed error; MCE gets the rest.", 0.5, 0, 1)
+GRAPH_NEIGHBORS = Parameter(
+    "graph_neighbors", "Graph neighbours", "Nearest rows that each row is joined to.", 5, 1, 500
+)
+RIDGE = Parameter("ridge", "Ridge", "The penalty on the size of the regression's coefficients.", 0.1, 1e-9, 1e9)
+
+_AUTOENCODER = "mammoview.reduction.autoencoder"
+_MANIFOLD = "mammoview.reduction.manifold"
+
+REDUCERS = Catalog(
+    "reducer",
+    [
+        ReducerEntry(
+            name="moae-seeded",
+            title="MOAE, seeded",
+            summary="NSGA-II on reconstruction and classification error, started from short gradient runs.",
+            implementation=f"{_AUTOENCODER}.seeded:SeededMOAE",
+            parameters=(replace(POPULATION, default=40), replace(GENERATIONS, default=30)),
+            supervised=True,
+            uses_classifier=True,
+            has_front=True,
+        ),
+        ReducerEntry(
+            name="moae",
+            title="MOAE",
+            summary="The paper's method: NSGA-II on reconstruction and classification error, from random weights.",
+            implementation=f"{_AUTOENCODER}.moae:MOAE",
+            parameters=(POPULATION, GENERATIONS),
+            supervised=True,
+            uses_classifier=True,
+            has_front=True,
+        ),
+        ReducerEntry(
+            name="aebp-1c",
+            title="AEBP-1c",
+            summary="An auto-encoder trained by back-propagation on reconstruction error.",
+            implementation=f"{_AUTOENCODER}.backpropagation:AEBP1c",
+            parameters=(EPOCHS,),
+        ),
+        ReducerEntry(
+            name="aebp-2c",
+            title="AEBP-2c",
+            summary="An auto-encoder trained by back-propagation on the sum of both errors.",
+            implementation=f"{_AUTOENCODER}.backpropagation:AEBP2c",
+            parameters=(EPOCHS, ALPHA),
+            supervised=True,
+        ),
+        ReducerEntry(
+            name="aeea-1c",
+            title="AEEA-1c",
+            summary="An auto-encoder evolved on reconstruction error.",
+            implementation=f"{_AUTOENCODER}.evolution:AEEA1c",
+            parameters=(POPULATION, GENERATIONS),
+        ),
+        ReducerEntry(
+            name="aeea-2c",
+            title="AEEA-2c",
+            summary="An auto-encoder evolved on the sum of both errors.",
+            implementation=f"{_AUTOENCODER}.evolution:AEEA2c",
+            parameters=(POPULATION, GENERATIONS, ALPHA),
+            supervised=True,
+            uses_classifier=True,
+        ),
+        ReducerEntry(
+            name="aerbm-1c",
+            title="AERBM-1c",
+            summary="An auto-encoder pre-trained as a stack of restricted Boltzmann machines.",
+            implementation=f"{_AUTOENCODER}.pretraining:AERBM1c",
+            parameters=(EPOCHS,),
+        ),
+        ReducerEntry(
+            name="sdae-2c",
+            title="SdAE-2c",
+            summary="A stacked denoising auto-encoder: first reconstruction error, then classification error.",
+            implementation=f"{_AUTOENCODER}.pretraining:SdAE2c",
+            parameters=(EPOCHS,),
+            supervised=True,
+        ),
+        ReducerEntry(
+            name="pca",
+            title="PCA",
+            summary="Principal components: the directions of greatest variance.",
+            implementation=f"{_MANIFOLD}.linear:PCA",
+            nested=True,
+        ),
+        ReducerEntry(
+            name="lpp",
+            title="LPP",
+            summary="Locality preserving projections: the directions along which neighbours stay close.",
+            implementation=f"{_MANIFOLD}.linear:LPP",
+            parameters=(GRAPH_NEIGHBORS,),
+            nested=True,
+        ),
+        ReducerEntry(
+            name="lle",
+            title="LLE",
+            summary="Locally linear embedding: each row stays the same blend of its neighbours.",
+            implementation=f"{_MANIFOLD}.lle:LLE",
+            parameters=(replace(GRAPH_NEIGHBORS, default=12),),
+            nested=True,
+        ),
+        ReducerEntry(
+            name="isomap",
+            title="Isomap",
+            summary="Keeps the distances measured along the graph of nearest neighbours.",
+            implementation=f"{_MANIFOLD}.isomap:Isomap",
+            parameters=(replace(GRAPH_NEIGHBORS, default=12),),
+            nested=True,
+        ),
+        ReducerEntry(
+            name="sr",
+            title="SR",
+            summary="Spectral regression: a linear fit to the smoothest functions on the graph of neighbours.",
+            implementation=f"{_MANIFOLD}.linear:SpectralRegression",
+            parameters=(GRAPH_NEIGHBORS, RIDGE),
+            nested=True,
+        ),
+        ReducerEntry(
+            name="sr-supervised",
+            title="SR, supervised",
+            summary="Spectral regression on the classes. It gives at most one dimension fewer than there are classes.",
+            implementation=f"{_MANIFOLD}.linear:SupervisedSpectralRegression",
+            parameters=(RIDGE,),
+            supervised=True,
+            nested=True,
+        ),
+        ReducerEntry(
+            name=NO_REDUCTION,
+            title="No reduction",
+            summary="All the features, standardised.",
+            implementation=f"{_MANIFOLD}.linear:Identity",
+        ),
+    ],
+)
