@@ -1,0 +1,72 @@
+"""A model's card: how reliable it is, where it has not been tested, and what it was made from."""
+
+from html import escape
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout
+
+from mammoview.core.progress import Progress
+from mammoview.gui import theme
+from mammoview.gui.context import AppContext
+
+if TYPE_CHECKING:
+    from mammoview.models.model import Model
+
+
+class CardView(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setOpenLinks(False)
+        self.document().setDocumentMargin(14)
+
+
+class CardDialog(QDialog):
+    """Of the model in use."""
+
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(QApplication.activeWindow())
+        self.setWindowTitle("Model card")
+        self.resize(760, 640)
+        self.card = CardView()
+        self.card.setPlainText("Loading the model…")
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.card)
+        layout.addWidget(buttons)
+        job = context.jobs.start("Loading the model", _active_card, quiet=True)
+        job.done.connect(self._show_card)
+        job.failed.connect(self.card.setPlainText)
+
+    @Slot(object)
+    def _show_card(self, html: str) -> None:
+        self.card.setHtml(html)
+
+
+def _active_card(progress: Progress) -> str:
+    from mammoview.models.library import active_model
+
+    return card_html(active_model())
+
+
+def card_html(model: "Model") -> str:
+    from mammoview.models.card_text import SCORE_HEADER, score_rows, sections
+
+    parts = [f"<h2>{escape(model.name)}</h2><p style='color: {theme.MUTED}'>{escape(model.card.validation)}</p>"]
+    if rows := score_rows(model):
+        parts.append("<table width='100%' cellspacing='0' cellpadding='3'>")
+        for group, *cells in rows:
+            if group:
+                parts.append(_row((group, *SCORE_HEADER[2:]), f"background: {theme.RAISED}; font-weight: bold"))
+            parts.append(_row(tuple(cells)))
+        parts.append("</table>")
+    for section in sections(model):
+        parts.append(f"<h3>{section.title}</h3><ul style='-qt-list-indent: 0; margin-left: 16px'>")
+        parts += [*(f"<li>{escape(line)}</li>" for line in section.lines), "</ul>"]
+    return "".join(parts)
+
+
+def _row(cells: tuple[str, ...], style: str = "") -> str:
+    name, value, cases = map(escape, cells)
+    return f"<tr style='{style}'><td>{name}</td><td nowrap>{value}</td><td align='right'>{cases}</td></tr>"
