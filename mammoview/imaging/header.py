@@ -8,6 +8,9 @@ from mammoview.core.errors import InputError
 
 MAX_PIXELS = 120_000_000
 MAX_FRAMES = 2_000
+ASPECT_RANGE = (0.1, 10.0)
+
+Spacing = tuple[float, float]  # vertical, horizontal
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,8 @@ class Header:
     laterality: str | None = None  # L or R
     view: str | None = None  # CC, MLO, ML...
     view_modifiers: tuple[str, ...] = ()  # such as magnification or spot compression
-    spacing_mm: tuple[float, float] | None = None  # vertical, horizontal
-    spacing_source: str = ""  # how the spacing was derived, or why there is none
+    spacing_mm: Spacing | None = None
+    spacing_source: str = "the file gives no spacing"  # how the spacing was derived, or why there is none
     aspect: float = 1.0  # a pixel's height over its width
     upside_down: bool = False
     for_processing: bool = False

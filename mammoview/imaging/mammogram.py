@@ -42,6 +42,7 @@ class Mammogram:
     greys: Greys
     file_tones: tuple[Tone, ...] = ()  # the file's LUTs, then its windows
     frame: int = 0
+    coloured: bool = False  # the file was in colour, as no mammogram is
 
     @property
     def aspect(self) -> float:
@@ -105,10 +106,8 @@ class Mammogram:
     @property
     def _full_range(self) -> Tone:
         """Over the fewest bits, from eight up, that hold the values: a file's own count of bits is often wrong."""
-        low, high = self.value_range
-        bits = max((low ^ high).bit_length() if self.greys.intercept else high.bit_length(), 8)
-        start = low >> bits << bits
-        return self._window(start, start + 2**bits - 1)
+        bits = max(self.value_range[1].bit_length(), 8)
+        return self._window(0, 2**bits - 1)
 
     def _window(self, low: float, high: float) -> Tone:
         centre = (low + high) / 2 * self.greys.slope + self.greys.intercept

@@ -59,7 +59,7 @@ def normalised(patch: Floats) -> Floats:
     spread = patch.std()
     if spread < _FLAT:
         return np.full_like(patch, 0.5)
-    return np.clip((patch - patch.mean()) / (2 * _DEVIATIONS * spread) + 0.5, 0, 1)
+    return np.asarray(np.clip((patch - patch.mean()) / (2 * _DEVIATIONS * spread) + 0.5, 0, 1))
 
 
 def cut_breast(mammogram: Mammogram, size: int, *, with_muscle: bool = False) -> Floats:

@@ -17,11 +17,12 @@ def block_means(pixels: Pixels, down: int, across: int) -> Floats:
     sums = strips[:, ::across].astype(np.float32)
     for offset in range(1, across):  # far quicker than summing along a short last axis
         np.add(sums, strips[:, offset::across], out=sums, dtype=np.float32)
-    return sums / np.float32(down * across)
+    return np.asarray(sums / np.float32(down * across))
 
 
 def resize(image: NDArray[Any], rows: int, columns: int, box: Box | None = None, *, sharp: bool = False) -> Floats:
     """The image, or a box inside it, on a new grid. `sharp` is bicubic and may overshoot; otherwise it is bilinear."""
-    edges = box and (max(box.x, 0), max(box.y, 0), min(box.right, image.shape[1]), min(box.bottom, image.shape[0]))
+    box = box or Box(0, 0, image.shape[1], image.shape[0])
+    edges = (max(box.x, 0), max(box.y, 0), min(box.right, image.shape[1]), min(box.bottom, image.shape[0]))
     method = Image.Resampling.BICUBIC if sharp else Image.Resampling.BILINEAR
     return np.array(Image.fromarray(np.ascontiguousarray(image, np.float32)).resize((columns, rows), method, edges))

@@ -70,3 +70,24 @@ class Tone:
         if self.greys.padding:
             table[self.greys.padding[0] : self.greys.padding[1] + 1] = 0
         return table
+
+
+def as_stored(values: NDArray[Any], padding: tuple[int, int] | None = None) -> tuple[Pixels, Greys]:
+    """Any decoded grey values as 8 or 16 unsigned bits, which can index a table, and the way back to those values."""
+    pixels: NDArray[Any]
+    if values.dtype.kind in "ub" and values.dtype.itemsize <= 2:
+        pixels = np.ascontiguousarray(values, np.uint8 if values.dtype.itemsize == 1 else np.uint16)
+        low, step = 0.0, 1.0
+    else:
+        finite = values[np.isfinite(values)] if values.dtype.kind == "f" else values
+        lowest, highest = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+        low = lowest if values.dtype.kind == "f" else min(lowest, 0.0) if highest < 2**16 else lowest
+        exact = values.dtype.kind != "f" and highest - low < 2**16
+        step = 1.0 if exact else (highest - low) / (2**16 - 1) or 1.0
+        scaled = values.astype(np.int64) - int(low) if exact else np.rint((values - low) / step)
+        pixels = np.nan_to_num(scaled, nan=0, posinf=2**16 - 1, neginf=0).astype(np.uint16)
+    levels = 256**pixels.itemsize
+    if padding:
+        first, last = (round((value - low) / step) for value in padding)
+        padding = (max(first, 0), min(last, levels - 1)) if last >= 0 and first < levels else None
+    return pixels, Greys(levels, step, low, padding=padding)

@@ -1,0 +1,1 @@
+"""Reading DICOM files: their structure, their tags and their compressed pixels."""

@@ -1,0 +1,42 @@
+"""What the names of public collections' files say, where their headers are silent or misleading."""
+
+import re
+from dataclasses import replace
+
+from mammoview.imaging.header import Header
+
+MIAS_SIDE_PIXELS, MIAS_SPACING_MM = 1024, 0.2
+_MIAS = re.compile(r"mdb(\d{3})", re.IGNORECASE)
+_CBIS = re.compile(r"(?<![A-Za-z0-9])(P_\d{5})_(L|R)(?:EFT|IGHT)_(CC|MLO)")
+_INBREAST = re.compile(r"\d+_([0-9a-f]+)_MG_([LR])_([A-Z]+)_ANON")
+_SIDE_AND_VIEW = re.compile(r"(?<![A-Z])(L|R)(?:EFT|IGHT)?[-_ ]?(CC|MLO)(?![A-Z])")
+
+
+def mias_patient(film_number: int) -> str:
+    """Films 2k-1 and 2k are one woman's."""
+    first = film_number - 1 + film_number % 2
+    return f"mdb{first:03}-{first + 1:03}"
+
+
+def with_named_facts(header: Header) -> Header:
+    name = header.path.stem
+    # CBIS-DDSM gives every view a patient and a study of its own.
+    if match := _CBIS.search(header.patient or name):
+        return replace(_with_view(header, match[2], match[3]), patient=match[1], patient_name="", study_uid="CBIS-DDSM")
+    if match := _INBREAST.fullmatch(name):  # it calls the oblique view ML
+        return replace(_with_view(header, match[2], "MLO" if match[3] == "ML" else match[3]), patient=match[1])
+    if (match := _MIAS.fullmatch(name)) and not header.patient:
+        header = replace(
+            _with_view(header, "R" if int(match[1]) % 2 else "L", "MLO"), patient=mias_patient(int(match[1]))
+        )
+        if header.rows == header.columns == MIAS_SIDE_PIXELS and not header.spacing_mm:
+            return replace(
+                header, spacing_mm=(MIAS_SPACING_MM, MIAS_SPACING_MM), spacing_source="mini-MIAS's stated spacing"
+            )
+    if match := _SIDE_AND_VIEW.search(name.upper()):
+        return _with_view(header, match[1], match[2])
+    return header
+
+
+def _with_view(header: Header, laterality: str, view: str) -> Header:
+    return replace(header, laterality=header.laterality or laterality, view=header.view or view)

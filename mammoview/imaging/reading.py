@@ -1,0 +1,119 @@
+"""From files to headers and mammograms. The format is told from the content, never from the name."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL.ImageFile import ImageFile
+
+from mammoview.core.errors import InputError
+from mammoview.imaging import pictures
+from mammoview.imaging.finding import SIGNATURE_BYTES, is_dicom
+from mammoview.imaging.header import ASPECT_RANGE, Header, Spacing
+from mammoview.imaging.mammogram import Mammogram
+from mammoview.imaging.names import with_named_facts
+from mammoview.imaging.tones import as_stored
+
+if TYPE_CHECKING:  # pydicom takes long to import, so that waits for the first DICOM file
+    from mammoview.imaging.dicom.file import DicomFile
+
+_COLOURED = 0.05  # the channels' mean spread over the brightest value; a tinted scan stays below it
+
+
+def read_header(path: Path) -> Header:
+    with _opened(path) as (header, _):
+        return header
+
+
+def read_mammogram(
+    path: Path, frame: int = 0, *, aspect: float | None = None, spacing_mm: Spacing | None = None
+) -> Mammogram:
+    """`aspect` and `spacing_mm` count only where the file itself does not say."""
+    with _opened(path) as (header, file):
+        if not 0 <= frame < header.frames:
+            raise InputError(f"{path}: there is no frame {frame + 1}; the last is {header.frames}.")
+        header = _with_geometry(header, aspect, spacing_mm)
+        if isinstance(file, ImageFile):
+            values, inverted = pictures.decode(path, file, frame)
+            pixels, greys = as_stored(_grey(values))
+            mammogram = Mammogram(header, pixels, replace(greys, inverted=inverted))
+        else:
+            from mammoview.imaging.dicom.greys import interpret
+
+            values = file.decode(frame)
+            mammogram = Mammogram(header, *interpret(file.tags, frame, _grey(values)))
+        if mammogram.pixels.shape != (header.rows, header.columns):
+            raise InputError(f"{path}: its pixels are not of the size that its header gives.")
+        return replace(mammogram, frame=frame, coloured=_is_coloured(values))
+
+
+def list_header(path: Path) -> list[tuple[str, str, str]]:
+    """Tag, name and value of everything in the file but its pixels."""
+    with _opened(path) as (header, file):
+        if isinstance(file, ImageFile):
+            facts = {"Format": file.format, "Mode": file.mode, "Rows": header.rows, "Columns": header.columns}
+            notes = {str(name): value for name, value in file.info.items() if not isinstance(value, bytes)}
+            return [("", name, str(value)) for name, value in (facts | notes).items()]
+        from mammoview.imaging.dicom.tags import list_tags
+
+        return [*list_tags(file.tags.file_meta), *list_tags(file.tags)]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Header, "ImageFile | DicomFile"]]:
+    with path.open("rb") as stream:
+        start = stream.read(SIGNATURE_BYTES)
+    if not start:
+        raise InputError(f"{path}: the file is empty.")
+    try:
+        if is_dicom(start):
+            from mammoview.imaging.dicom.facts import header_of
+            from mammoview.imaging.dicom.file import open_dicom
+
+            with open_dicom(path) as file:
+                yield with_named_facts(header_of(file)), file
+        elif picture := pictures.open_picture(path, start):
+            with picture:
+                yield with_named_facts(pictures.header_of(path, picture)), picture
+        else:
+            raise InputError(f"{path}: this is not a DICOM, PGM, PNG, TIFF or JPEG image.")
+    except InputError:
+        raise
+    except Exception as error:  # parsers and codecs meet damage with errors of every kind
+        cause = str(error).rpartition("\n")[2].strip()[:200] or type(error).__name__
+        raise InputError(f"{path}: the image is damaged or truncated ({cause}).") from error
+
+
+def _with_geometry(header: Header, aspect: float | None, spacing_mm: Spacing | None) -> Header:
+    if spacing_mm and not header.spacing_mm:
+        if not all(0 < side < np.inf for side in spacing_mm):
+            raise InputError(f"{header.path}: a pixel's spacing must be above zero.")
+        header = replace(header, spacing_mm=spacing_mm, spacing_source="spacing given with the image")
+        header = replace(header, aspect=spacing_mm[0] / spacing_mm[1])
+    elif aspect is not None and not header.spacing_mm and header.aspect == 1:
+        header = replace(header, aspect=aspect)
+    if not ASPECT_RANGE[0] <= header.aspect <= ASPECT_RANGE[1]:
+        low, high = ASPECT_RANGE
+        raise InputError(f"{header.path}: a pixel's aspect must be from {low:g} to {high:g}, not {header.aspect:g}.")
+    return header
+
+
+def _grey(values: NDArray[Any]) -> NDArray[Any]:
+    """Alpha is dropped. Colours are averaged, which keeps a grey exact."""
+    if values.ndim == 2:
+        return values
+    if values.shape[2] < 3:
+        return values[..., 0]
+    total = np.add(values[..., 0], values[..., 1], dtype=np.float32) + values[..., 2]
+    return np.asarray(total / 3 + (0.5 if values.dtype.kind == "u" else 0), values.dtype)
+
+
+def _is_coloured(values: NDArray[Any]) -> bool:
+    if values.ndim == 2 or values.shape[2] < 3:
+        return False
+    sample = values[::8, ::8, :3]
+    return bool(np.ptp(sample, axis=2).mean() > _COLOURED * sample.max())
