@@ -45,7 +45,7 @@ class FileFormat:
     version: int
 
     def save_json(self, path: Path, document: Mapping[str, Any]) -> None:
-        write_text(path, json.dumps(self._wrap(document), indent=1, ensure_ascii=False))
+        write_text(path, json.dumps(self._wrap(document), indent=1))
 
     def load_json(self, path: Path, build: Callable[[Document], T]) -> T:
         self._check_size(path, path.stat().st_size, MAX_JSON_BYTES)
@@ -73,7 +73,8 @@ class FileFormat:
             store(_DOCUMENT, json.dumps(self._wrap(document), default=encode).encode())
             self._check_archive(path, archive)  # what could not be opened again must not replace the old file
 
-    def load_archive(self, path: Path, build: Callable[[Document], T]) -> T:
+    def load_archive(self, path: Path, build: Callable[[Document], T], *, arrays: bool = True) -> T:
+        """Without `arrays`, for listings, each array is None."""
         with path.open("rb") as stream, self._reporting_damage(path), zipfile.ZipFile(stream) as archive:
             self._check_archive(path, archive)
             unread = set(archive.namelist())
@@ -82,7 +83,7 @@ class FileFormat:
                 if _ARRAY_KEY not in node:
                     return node
                 unread.remove(node[_ARRAY_KEY])  # a member read many times would get round the size limit
-                return _read_array(archive.read(node[_ARRAY_KEY]))
+                return _read_array(archive.read(node[_ARRAY_KEY])) if arrays else None
 
             return build(self._unwrap(path, json.loads(archive.read(_DOCUMENT), object_hook=decode)))
 

@@ -15,7 +15,7 @@ from mammoview import __version__
 from mammoview.core.paths import resource
 from mammoview.gui.context import AppContext
 from mammoview.gui.faults import describe_fault
-from mammoview.gui.main_window import MainWindow
+from mammoview.gui.main_window import REVIEW, MainWindow
 from mammoview.gui.theme import apply_theme
 from mammoview.gui.warm_up import start_warm_up
 
@@ -84,7 +84,10 @@ def run_window(application: QApplication, paths: Sequence[Path]) -> int:
     window = MainWindow(context)
     window.show()
     application.processEvents()
-    window.open_paths(paths)
+    if paths:
+        window.open_paths(paths)
+    else:
+        window.show_workspace(REVIEW).resume()
     start_warm_up(context)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: QTimer.singleShot(0, window.close))
