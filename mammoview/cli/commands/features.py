@@ -1,0 +1,35 @@
+"""mammoview features"""
+
+import argparse
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from mammoview.cli.data_options import add_data_arguments, table_from
+from mammoview.cli.output import Output
+from mammoview.core.errors import InputError
+from mammoview.core.progress import Progress
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_arguments(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="TABLE.csv", help="its recipe goes beside it"
+    )
+    parser.add_argument("--credit", metavar="TEXT", help="the data's source and terms, which its models will carry")
+
+
+def run(arguments: argparse.Namespace, progress: Progress) -> Output:
+    from mammoview.datasets.loading import located
+    from mammoview.datasets.summary import skipped_by_reason, summarise
+    from mammoview.datasets.table_file import check_destination, recipe_path, save_table
+
+    check_destination(arguments.output)
+    if arguments.output.resolve() in [located(path).resolve() for path in arguments.data]:
+        raise InputError(f"{arguments.output}: is the input. Choose another name for the table.")
+    table = table_from(arguments, progress)
+    table = replace(table, credit=arguments.credit or table.credit)
+    save_table(table, arguments.output)
+    summary = summarise(table)
+    lines = [summary.headline, *summary.notes, *skipped_by_reason(table.skipped), f"Saved as {arguments.output}."]
+    files = {"table": str(arguments.output), "recipe": str(recipe_path(arguments.output))}
+    return Output("\n".join(lines), files | asdict(summary))

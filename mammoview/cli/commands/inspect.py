@@ -1,0 +1,30 @@
+"""mammoview inspect"""
+
+import argparse
+from dataclasses import asdict
+
+from mammoview.cli.data_options import add_data_arguments, data_from
+from mammoview.cli.output import Output, format_table
+from mammoview.core.progress import Progress
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_arguments(parser, features=False)
+    parser.add_argument("--target", default="", help="the label to count and check by (default: the first there is)")
+
+
+def run(arguments: argparse.Namespace, progress: Progress) -> Output:
+    from mammoview.datasets.extraction import to_table
+    from mammoview.datasets.summary import skipped_by_reason, summarise
+
+    data = data_from(arguments, progress.part(0, 0.5))
+    summary = summarise(to_table(data, (), jobs=arguments.jobs, progress=progress.part(0.5, 1)), arguments.target)
+    counts = [(count.label, count.cases, count.patients) for count in summary.classes]
+    parts = [
+        summary.headline,
+        format_table((summary.target, "cases", "patients"), counts) if counts else "",
+        f"Possible targets: {', '.join(summary.targets)}." if summary.targets else "",
+        "\n".join([*summary.notes, *skipped_by_reason(summary.skipped)]),
+        summary.credit,
+    ]
+    return Output("\n\n".join(filter(None, parts)), asdict(summary))

@@ -1,0 +1,115 @@
+"""The arguments that say which data to read and how, shared by all commands that take DATA."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mammoview.core.errors import InputError
+from mammoview.core.parallel import default_jobs
+from mammoview.core.progress import Progress
+from mammoview.datasets.catalog import IMPORTERS
+from mammoview.datasets.options import DECIMAL_MARKS, IMAGE_KINDS, LESION_KINDS, ROLES, SAMPLE, DataOptions
+from mammoview.features.catalog import DEFAULT_SETS, FEATURE_SETS
+from mammoview.imaging.recipe import Recipe
+
+if TYPE_CHECKING:
+    from mammoview.datasets.loading import Data
+    from mammoview.datasets.table import FeatureTable
+
+
+def add_data_arguments(parser: argparse.ArgumentParser, *, features: bool = True) -> None:
+    """`features` is false for a command that does not let the user choose them."""
+    kinds = "; ".join(importer.summary for importer in IMPORTERS)
+    parser.add_argument(
+        "data", nargs="+", type=Path, metavar="DATA", help=f"{kinds}; or the word {SAMPLE}. Several are pooled"
+    )
+    parser.add_argument(
+        "--jobs", type=_positive, default=default_jobs(), metavar="N", help="workers (default: one a core)"
+    )
+    if features:
+        parser.add_argument(
+            "--set",
+            nargs="+",
+            dest="sets",
+            choices=FEATURE_SETS.names,
+            metavar="NAME",
+            help=f"features to extract from images: {', '.join(FEATURE_SETS.names)} (default: {DEFAULT_SETS[0]})",
+        )
+        parser.add_argument("--no-normalise", action="store_true", help="keep each patch's brightness and contrast")
+    group = parser.add_argument_group("reading data")
+    for flag, metavar, meaning in (
+        ("--column", "HEADER=ROLE", f"what a column holds: {', '.join(ROLES)}"),
+        ("--density", "LABEL=DENSITY", "what a label of the data means, such as F=I"),
+        (
+            "--assessment",
+            "LABEL=ASSESSMENT",
+            "what a label or BI-RADS category means, such as 4a=benign; 3= leaves it out",
+        ),
+    ):
+        group.add_argument(flag, nargs="+", action="extend", type=_pair, default=[], metavar=metavar, help=meaning)
+    group.add_argument(
+        "--decimal", choices=DECIMAL_MARKS, default="auto", help="the decimal mark, where 1,234 is ambiguous"
+    )
+    group.add_argument("--skip-bad-rows", action="store_true", help="leave out a feature table's faulty rows")
+    group.add_argument("--lesions", choices=LESION_KINDS, default="all", help="of mini-MIAS, CBIS-DDSM or INbreast")
+    group.add_argument(
+        "--images", choices=IMAGE_KINDS, default="auto", help="of CBIS-DDSM (default: whichever has more)"
+    )
+    group.add_argument("--only", choices=("train", "test"), default="", help="read one side of the data's own split")
+    group.add_argument("--placement-seed", type=_whole, default=0, metavar="N", help="for the ROIs on normal films")
+
+
+def options_from(arguments: argparse.Namespace) -> DataOptions:
+    return DataOptions(
+        columns={title: role.lower() for title, role in arguments.column},
+        densities=dict(arguments.density),
+        assessments=dict(arguments.assessment),
+        decimal=arguments.decimal,
+        skip_bad_rows=arguments.skip_bad_rows,
+        lesions=arguments.lesions,
+        images=arguments.images,
+        split=arguments.only,
+        placement_seed=arguments.placement_seed,
+    )
+
+
+def data_from(arguments: argparse.Namespace, progress: Progress, paths: Sequence[Path] | None = None) -> "Data":
+    """`paths` stand in for DATA."""
+    from mammoview.datasets.loading import load_data
+
+    return load_data(paths or arguments.data, options_from(arguments), progress, arguments.jobs)
+
+
+def table_from(
+    arguments: argparse.Namespace, progress: Progress, paths: Sequence[Path] | None = None
+) -> "FeatureTable":
+    from mammoview.datasets.extraction import to_table, with_sets
+    from mammoview.datasets.table import FeatureTable
+
+    data = data_from(arguments, progress.part(0, 0.4), paths)
+    if isinstance(data, FeatureTable):
+        if arguments.no_normalise and data.recipe and data.recipe.normalise:
+            raise InputError(f"{data.name}: its features come from normalised patches. Extract them from the images.")
+        return with_sets(data, arguments.sets) if arguments.sets else data
+    recipe = Recipe(normalise=not arguments.no_normalise)
+    return to_table(data, arguments.sets or DEFAULT_SETS, recipe, arguments.jobs, progress.part(0.4, 1))
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, meaning = text.rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"'{text}' needs an equals sign")
+    return name.strip(), meaning.strip()
+
+
+def _whole(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number")
+    return int(text)
+
+
+def _positive(text: str) -> int:
+    if not _whole(text):
+        raise argparse.ArgumentTypeError("at least 1 is needed")
+    return int(text)

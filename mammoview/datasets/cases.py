@@ -1,0 +1,71 @@
+"""Labelled places on images, as every importer delivers them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mammoview.core.errors import InputError
+from mammoview.imaging.geometry import Box
+
+TRAIN, TEST = SPLITS = ("train", "test")
+RANDOM, LESION_LIKE = "random", "lesion-like"
+
+
+@dataclass(frozen=True)
+class Case:
+    """Without a box, the image is a ready patch. Text that is unknown is empty."""
+
+    id: str
+    image: Path
+    box: Box | None = None
+    patient: str = ""
+    density: str = ""
+    assessment: str = ""
+    aspect: float | None = None
+    lesion: str = ""
+    split: str = ""
+    source: str = ""
+    carried: Mapping[str, str] = field(default_factory=dict)
+    placement: str = ""  # RANDOM or LESION_LIKE, where the product chose the box
+    frame: int = 0
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """All that is known of the case beside its patient. None of it is ever a feature."""
+        own = ("density", "assessment", "lesion", "split", "source", "placement")
+        return {**self.carried, **{name: getattr(self, name) for name in own if getattr(self, name)}}
+
+
+@dataclass(frozen=True)
+class Skipped:
+    where: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Collection:
+    name: str
+    cases: tuple[Case, ...]
+    skipped: tuple[Skipped, ...] = ()
+    credit: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def nothing_usable(name: object, skipped: Sequence[Skipped]) -> InputError:
+    why = f" {len(skipped):,} were skipped, the first at {skipped[0].where}: {skipped[0].reason}." if skipped else ""
+    return InputError(f"{name}: holds no usable case.{why}")
+
+
+def distinct_ids(ids: Iterable[str]) -> list[str]:
+    """A repeated id gets #2, #3 and so on."""
+    uses: Counter[str] = Counter()
+    distinct = []
+    for given in ids:
+        name = given
+        while name in uses:
+            uses[given] += 1
+            name = f"{given}#{uses[given]}"
+        uses[name] = 1
+        distinct.append(name)
+    return distinct

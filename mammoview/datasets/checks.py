@@ -1,0 +1,68 @@
+"""Finds what would fake a result: ids and labels among the features, and classes that their source gives away."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from mammoview.core.labels import in_reading_order
+
+_MIN_ROWS = 12  # with fewer, honest features look like these by chance
+_MAX_CODES = 30
+_UNEXPLAINED_VARIANCE = 1e-3
+_ERRORS_LEFT = 0.1  # as a share of the errors made by always guessing the commonest class
+
+
+def gives_away(column: np.ndarray, labelings: Sequence[np.ndarray], patients: np.ndarray) -> str:
+    """Why a column must not be a feature, or empty text. Labels and patients are numbered from 0."""
+    if any(_copies_label(column, labels) for labels in labelings):
+        return "it is a copy of the label"
+    return "its values look like ids" if looks_like_id(column, patients) else ""
+
+
+def looks_like_id(column: np.ndarray, patients: np.ndarray) -> bool:
+    """Whole numbers, one to a row or one to a patient, that count up, fill their range or share a long form."""
+    if len(column) < _MIN_ROWS or (column != column.round()).any():
+        return False
+    distinct = np.unique(column)
+    count = len(distinct)
+    if count < len(column):
+        pairs = len(set(zip(column.tolist(), patients.tolist(), strict=True)))
+        return count >= _MIN_ROWS and count == pairs == patients.max() + 1
+    steps = np.diff(column)
+    long_form = distinct[0] >= 1e5 and len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}")
+    return bool(max((steps > 0).mean(), (steps < 0).mean()) > 0.9 or np.median(np.diff(distinct)) == 1 or long_form)
+
+
+def _copies_label(column: np.ndarray, labels: np.ndarray) -> bool:
+    """The label fixes the value, but for a trace of noise; or the value is a code that all but fixes the label."""
+    sizes = np.bincount(labels)
+    distinct, codes = np.unique(column, return_inverse=True)
+    if len(distinct) < 2 or len(sizes) < 2 or len(column) < max(_MIN_ROWS, 2 * len(sizes)):
+        return False
+    scaled = column / np.abs(column).max()
+    residuals = scaled - (np.bincount(labels, scaled) / sizes)[labels]
+    if residuals.var() < _UNEXPLAINED_VARIANCE * scaled.var():
+        return True
+    if len(distinct) > min(_MAX_CODES, len(column) // 4):
+        return False
+    together = np.zeros((len(distinct), len(sizes)))
+    np.add.at(together, (codes, labels), 1)
+    return bool(len(column) - together.max(axis=1).sum() <= _ERRORS_LEFT * (len(column) - sizes.max()))
+
+
+def one_source_notes(labels: np.ndarray, columns: Mapping[str, Sequence[str]]) -> list[str]:
+    notes = []
+    for kind in ("source", "site"):
+        origins = np.array(columns.get(kind, ()), dtype=str)
+        if len(set(origins)) < 2:
+            continue
+        alone: dict[str, list[str]] = {}
+        for label in in_reading_order(labels.tolist()):
+            if len(found := np.unique(origins[labels == label])) == 1:
+                alone.setdefault(str(found[0]) or "unnamed", []).append(label)
+        notes += [
+            f"From one {kind} only ({origin}): {', '.join(classes)}. "
+            f"A method can score on these by recognising the {kind}, not the tissue."
+            for origin, classes in alone.items()
+        ]
+    return notes

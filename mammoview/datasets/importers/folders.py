@@ -1,0 +1,53 @@
+"""Ready patches in one folder for each class: `[train or test/]class/[patient/]image`."""
+
+import re
+from pathlib import Path
+
+from mammoview.core.labels import class_label
+from mammoview.core.progress import Progress
+from mammoview.datasets.cases import Case, Collection
+from mammoview.datasets.importers.finding import OWN_PATIENTS, patient_in_image
+from mammoview.datasets.options import DataOptions
+from mammoview.datasets.vocabulary import translate_assessments, translate_densities, translate_splits
+from mammoview.imaging.finding import find_images
+
+
+def read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection | None:
+    path = path.absolute()
+    images = {image: image.relative_to(path).parts[:-1] for image in find_images([path])} if path.is_dir() else {}
+    if not images:
+        return None
+    splits = translate_splits(folders[0] for folders in images.values() if folders)
+    below_split = {
+        image: folders[1:] if folders and folders[0] in splits else folders for image, folders in images.items()
+    }
+    labels = _labels({folders[0] for folders in below_split.values() if folders}, options)
+    cases, without_patient = [], 0
+    for done, (image, folders) in enumerate(below_split.items()):
+        progress.check()
+        progress.report(done / len(images), "Reading headers")
+        name = image.relative_to(path).as_posix()
+        patient = patient_in_image(image) or "".join(folders[1:2])
+        without_patient += not patient
+        density, assessment, label = labels[folders[0]] if folders else ("", "", "")
+        split = splits.get("".join(images[image][:1]), "")
+        cases.append(
+            Case(name, image, None, patient or name, density, assessment, split=split, carried={"class": label})
+        )
+    notes = [OWN_PATIENTS.format(f"{without_patient:,}")] if without_patient else []
+    return Collection(path.resolve().name, tuple(cases), notes=tuple(notes))
+
+
+def _labels(folders: set[str], options: DataOptions) -> dict[str, tuple[str, str, str]]:
+    """The density, assessment and class of names such as `benign`, `III_malignant` and `cyst`."""
+    halves = {folder: [*re.split(r"[\s_\-]+", folder.strip(), maxsplit=1), ""] for folder in folders}
+    densities = translate_densities((words[0] for words in halves.values()), options.densities)
+    assessments = translate_assessments(folders, options.assessments)
+    second_words = translate_assessments((words[1] for words in halves.values()), options.assessments)
+    labels = {}
+    for folder, (first, second, *_) in halves.items():
+        if densities.get(first) and second_words.get(second):
+            labels[folder] = densities[first], second_words[second], class_label(densities[first], second_words[second])
+        else:
+            labels[folder] = "", assessments.get(folder, ""), assessments.get(folder, folder.strip())
+    return labels

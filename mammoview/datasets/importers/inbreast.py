@@ -1,0 +1,81 @@
+"""INbreast: its list of images, their DICOM files, and the outlines that OsiriX saved."""
+
+import plistlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from xml.parsers.expat import ExpatError
+
+from mammoview.core.labels import NORMAL
+from mammoview.core.progress import Progress
+from mammoview.datasets.cases import Case, Collection, Skipped
+from mammoview.datasets.importers.finding import ABSENT, files_in
+from mammoview.datasets.normals import place_normals
+from mammoview.datasets.options import DataOptions
+from mammoview.datasets.sheets import read_sheet
+from mammoview.datasets.vocabulary import label_key, translate_assessments, translate_densities
+from mammoview.imaging.geometry import Box
+
+CREDIT = 'INbreast: I. C. Moreira et al., "INbreast: toward a full-field digital mammographic database", 2012.'
+_MIN_POINTS = 3
+
+
+def read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection | None:
+    listings = files_in(path, r"inbreast\.(csv|xlsx?)")
+    images = {image.name.split("_")[0]: image for image in files_in(path, r"\d+_.+_MG_.*\.dcm", 2)} if listings else {}
+    if not images:
+        return None
+    from mammoview.reviews.exports.labelling import DEFAULT_MAPPING
+
+    outlines = {outline.stem: outline for outline in files_in(path, r"\d+\.xml", 2)}
+    sheet = read_sheet(listings[0], ("File Name", "ACR", "Bi-Rads"))
+    file_name, acr, birads = map(sheet.require, ("File Name", "ACR", "Bi-Rads"))
+    rows = [row for row in sheet if row.cells[file_name]]  # the workbook ends with totals
+    densities = translate_densities("1234", options.densities)
+    assessments = translate_assessments((row.cells[birads] for row in rows), {**DEFAULT_MAPPING, **options.assessments})
+    lesions, normal_films, skipped = [], [], []
+    for row in rows:
+        progress.check()
+        name, category = row.cells[file_name], row.cells[birads]
+        if name not in images:
+            skipped.append(Skipped(name, ABSENT))
+        elif not assessments.get(category):
+            skipped.append(Skipped(sheet.where(row, birads), f"BI-RADS '{category}' is mapped to no assessment"))
+        else:
+            film = Case(
+                id=name,
+                image=images[name],
+                patient=images[name].name.split("_")[1],  # the list's own column always reads "removed"
+                density=densities.get(row.cells[acr], ""),
+                assessment=assessments[category],
+                carried={"bi-rads": label_key(category).upper()},
+            )
+            if film.assessment == NORMAL:
+                normal_films.append(film)
+                continue
+            try:
+                found = list(_lesions(film, outlines[name], options)) if name in outlines else []
+            except (ExpatError, LookupError, TypeError, ValueError):
+                skipped.append(Skipped(str(outlines[name]), "the outlines are damaged"))
+                continue
+            lesions += found
+            if not found:
+                skipped.append(
+                    Skipped(name, "no lesion of the chosen kind is outlined (single calcifications do not count)")
+                )
+    normals, unplaced = place_normals(normal_films, lesions, options.placement_seed, jobs, progress)
+    used = sorted({(label_key(category).upper(), label) for category, label in assessments.items() if label})
+    mapping = ", ".join(f"{category} = {label}" for category, label in used)
+    note = f"INbreast's labels are BI-RADS assessments, not biopsy results: {mapping}."
+    cases = sorted(lesions + normals, key=lambda case: case.id)
+    return Collection("INbreast", tuple(cases), (*skipped, *unplaced), CREDIT, (note,))
+
+
+def _lesions(film: Case, outlines: Path, options: DataOptions) -> Iterator[Case]:
+    for roi in plistlib.loads(outlines.read_bytes())["Images"][0]["ROIs"]:
+        kind = str(roi["Name"]).strip().lower()
+        points = [(float(x), float(y)) for x, y in (str(point).strip("() ").split(",") for point in roi["Point_px"])]
+        single = kind.startswith(("calc", "point", "unnamed"))
+        if len(points) >= _MIN_POINTS and not single and options.wants(calcification=kind == "cluster"):
+            box = Box.around((round(x), round(y)) for x, y in points)
+            yield replace(film, box=box, carried={**film.carried, "type": kind})

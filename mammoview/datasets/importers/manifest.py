@@ -1,0 +1,87 @@
+"""A manifest: a row for each ROI or ready patch."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+from mammoview.core.errors import InputError
+from mammoview.core.progress import Progress
+from mammoview.datasets.cases import Case, Collection, Skipped
+from mammoview.datasets.importers.finding import ABSENT, OWN_PATIENTS, patient_in_image
+from mammoview.datasets.layout import Labels, Layout, image_path
+from mammoview.datasets.options import DataOptions
+from mammoview.datasets.sheets import BadCell, Row
+from mammoview.datasets.vocabulary import is_missing
+from mammoview.imaging.geometry import Box
+
+_BOX = ("x", "y", "width", "height")
+_MAX_ASPECT = 10
+
+
+def read_manifest(layout: Layout, options: DataOptions, progress: Progress) -> Collection:
+    sheet = layout.sheet
+    absent = [role for role in _BOX if role not in layout.roles]
+    if absent and ("x" in layout.roles or "y" in layout.roles):
+        raise InputError(f"{sheet.path}: a box needs the columns x, y, width and height. Missing: {', '.join(absent)}.")
+    name = sheet.path.resolve().parent.name if sheet.path.stem.lower() == "manifest" else sheet.path.stem
+    rows = list(sheet)
+    labels = Labels(layout, rows, options)
+    patient_in = cache(patient_in_image)
+    cases, skipped, without_patient = [], [], 0
+    for row in rows:
+        progress.check()
+        progress.report(sheet.fraction(row), "Reading the manifest")
+        written = row.cell(layout.column("image")).replace("\\", "/")
+        try:
+            image = _image(layout, row)
+            box, aspect, frame = None if absent else _box(layout, row), _aspect(layout, row), _frame(layout, row)
+            text = labels.read(row)
+        except BadCell as fault:
+            skipped.append(Skipped(fault.where, fault.reason))
+            continue
+        patient = text.pop("patient", "") or patient_in(image)
+        without_patient += not patient
+        patient = patient or text.get("lesion") or written
+        own = {field: text.pop(field, "") for field in ("density", "assessment", "lesion", "split", "source")}
+        case_id = row.cell(layout.column("id")) or written
+        cases.append(Case(case_id, image, box, patient, aspect=aspect, frame=frame, carried=text, placement="", **own))
+    notes = [*labels.notes, OWN_PATIENTS.format(f"{without_patient:,}")] if without_patient else labels.notes
+    return Collection(name, tuple(cases), tuple(skipped), notes=tuple(notes))
+
+
+def _image(layout: Layout, row: Row) -> Path:
+    column = layout.roles.index("image")
+    image = image_path(layout.sheet, row.cells[column])
+    if not os.path.isfile(image):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        written = row.cells[column]
+        raise BadCell(f"{layout.sheet.where(row, column)} ({written})", ABSENT if written else "the cell is empty")
+    return image
+
+
+def _box(layout: Layout, row: Row) -> Box | None:
+    columns = [layout.roles.index(role) for role in _BOX]
+    if all(is_missing(row.cells[column]) for column in columns):
+        return None
+    return Box(*layout.sheet.numbers(row, columns))
+
+
+def _aspect(layout: Layout, row: Row) -> float | None:
+    column = layout.column("aspect")
+    if column is None or is_missing(row.cells[column]):
+        return None
+    aspect = layout.sheet.number(row, column)
+    if not 1 / _MAX_ASPECT <= aspect <= _MAX_ASPECT:
+        raise BadCell(
+            layout.sheet.where(row, column), f"an aspect must lie between {1 / _MAX_ASPECT} and {_MAX_ASPECT}"
+        )
+    return aspect
+
+
+def _frame(layout: Layout, row: Row) -> int:
+    column = layout.column("frame")
+    if column is None or is_missing(row.cells[column]):
+        return 0
+    frame = layout.sheet.number(row, column)
+    if frame < 0 or not frame.is_integer():
+        raise BadCell(layout.sheet.where(row, column), "frames are counted in whole numbers from 0")
+    return int(frame)

@@ -1,0 +1,197 @@
+"""Which column of a sheet is which, and what its rows say about patients and labels."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mammoview.core.errors import InputError
+from mammoview.datasets.numerals import is_number
+from mammoview.datasets.options import CARRIED, FEATURE, IGNORED, MANIFEST_ROLES, ROLES, SHARED_ROLES, DataOptions
+from mammoview.datasets.sheets import BadCell, Row, Sheet, read_sheet
+from mammoview.datasets.vocabulary import (
+    Translation,
+    is_missing,
+    translate_assessments,
+    translate_densities,
+    translate_splits,
+    unify_spellings,
+)
+from mammoview.datasets.wording import examples, name_key
+
+_FILE_NAMES = ("image", "image path", "image file", "file", "file name", "file path", "path")
+_PEOPLE = ("patient", "subject", "participant", "pat")
+_NAMES = {
+    "patient": (
+        *(f"{who} {what}" for who in _PEOPLE for what in ("", "id", "number", "no", "nr", "code")),
+        "pid",
+        "mrn",
+    ),
+    "density": ("density", "breast density", "acr", "acr density"),
+    "assessment": ("assessment", "pathology"),
+    "lesion": ("lesion", "lesion id"),
+    "split": ("split",),
+    "image": _FILE_NAMES,
+    "id": ("id", "case id", "case", "image id", *_FILE_NAMES),
+    "x": ("x", "left", "x min"),
+    "y": ("y", "top", "y min"),
+    "width": ("width", "w"),
+    "height": ("height", "h"),
+    "aspect": ("aspect",),
+    "frame": ("frame",),
+}
+_LABEL_NAMES = ("class", "label", "target", "diagnosis", "outcome", "truth", "bi-rads", "abnormal", "malignant")
+_NO_MEASUREMENTS = {
+    *map(name_key, (*_LABEL_NAMES, *(name for role in SHARED_ROLES for name in _NAMES[role]))),
+    *("index", "idx", "row", "no", "nr", "#", "number", "fold", "site", "source", "batch", "scanner", "accession"),
+}
+_ID_NAME = re.compile(r"(?i:unnamed.*|(.*[\s_.\-])?u?id|id[\s_.\-].*|accession.*)|.*[a-z](Id|ID|UID)")
+_PERSONAL = re.compile(r"(patient'?s?|first|last|family|given|full|sur)name|.*birth.*|dob")
+
+
+@dataclass(frozen=True)
+class Layout:
+    sheet: Sheet
+    roles: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+
+    def column(self, role: str) -> int | None:
+        return self.roles.index(role) if role in self.roles else None
+
+    def columns(self, role: str) -> list[int]:
+        return [column for column, its_role in enumerate(self.roles) if its_role == role]
+
+    def name(self, column: int) -> str:
+        """A column's name in a table: in lower case, so that a file means the same in any case."""
+        role = self.roles[column]
+        return self.sheet.header[column].lower() if role in (FEATURE, CARRIED) else role
+
+
+def read_layout(path: Path, options: DataOptions) -> Layout:
+    """A sheet is a manifest if one of its columns has the role `image`, and else a feature table."""
+    expected = [*options.columns, *_LABEL_NAMES, *(name for names in _NAMES.values() for name in names)]
+    sheet = read_sheet(path, expected, options.decimal)
+    if not sheet.sample:
+        raise InputError(f"{path}: has a header but no rows.")
+    chosen = _chosen_roles(sheet, options.columns)
+    numeric = [_holds_numbers(sheet, column) for column in range(len(sheet.header))]
+    roles = _with_named_roles(sheet, chosen, ("image", *MANIFEST_ROLES, *SHARED_ROLES))
+    manifest = "image" in chosen.values() or _lists_images(sheet, roles, numeric)
+    if not manifest:
+        roles = _with_named_roles(sheet, chosen, SHARED_ROLES)
+    notes = []
+    for column, title in enumerate(sheet.header):
+        if column in roles:
+            continue
+        if _PERSONAL.fullmatch(name_key(title)):
+            roles[column] = IGNORED
+            notes.append(f"Column '{title}' is left out, as tables carry no names or birth dates.")
+        elif title.startswith("unnamed ") and not any(row.cells[column] for row in sheet.sample):
+            roles[column] = IGNORED
+        elif manifest or not numeric[column]:
+            roles[column] = CARRIED
+        elif name_key(title) in _NO_MEASUREMENTS or _ID_NAME.fullmatch(title):
+            roles[column] = CARRIED
+            notes.append(f"Column '{title}' is not used as a feature: its name marks an id or a label.")
+        else:
+            roles[column] = FEATURE
+    layout = Layout(sheet, tuple(role for _, role in sorted(roles.items())), tuple(notes))
+    _check_distinct(layout)
+    return layout
+
+
+def image_path(sheet: Sheet, cell: str) -> Path:
+    return (sheet.path.parent / cell.replace("\\", "/")).absolute()
+
+
+def _chosen_roles(sheet: Sheet, choices: Mapping[str, str]) -> dict[int, str]:
+    if unknown := set(choices.values()) - set(ROLES):
+        raise InputError(f"'{min(unknown)}' is no role of a column. Choose from: {', '.join(ROLES)}.")
+    return {column: role for title, role in choices.items() if (column := sheet.find(title)) is not None}
+
+
+def _with_named_roles(sheet: Sheet, chosen: Mapping[int, str], wanted: Sequence[str]) -> dict[int, str]:
+    roles = dict(chosen)
+    for role in wanted:
+        free = (column for column in map(sheet.find, _NAMES[role]) if column is not None and column not in roles)
+        if role not in roles.values() and (column := next(free, None)) is not None:
+            roles[column] = role
+    return roles
+
+
+def _lists_images(sheet: Sheet, roles: Mapping[int, str], numeric: Sequence[bool]) -> bool:
+    """A table of features may name its images too, but has many more numbers than a manifest, or no images."""
+    image = next((column for column, role in roles.items() if role == "image"), None)
+    if image is None:
+        return False
+    others = sum(holds for column, holds in enumerate(numeric) if column not in roles)
+    if others < 2 or (others < 20 and "x" in roles.values()):
+        return True
+    return others < 20 and any(image_path(sheet, row.cells[image]).is_file() for row in sheet.sample)
+
+
+def _holds_numbers(sheet: Sheet, column: int) -> bool:
+    """A few bad cells must be reported, not turn a feature into text."""
+    cells = [cell for row in sheet.sample if not is_missing(cell := row.cells[column]) or is_number(cell)]
+    return 2 * sum(map(is_number, cells)) >= max(len(cells), 1)
+
+
+def _check_distinct(layout: Layout) -> None:
+    first: dict[str, int] = {}
+    for column, role in enumerate(layout.roles):
+        if role != IGNORED and (earlier := first.setdefault(layout.name(column), column)) != column:
+            where = f"{layout.sheet.path}: columns {earlier + 1} and {column + 1}"
+            raise InputError(f"{where} are both '{layout.name(column)}'. Rename or ignore one of them.")
+
+
+class Labels:
+    """The text of a sheet's rows. How a cell is read depends on its whole column, so all rows are seen first."""
+
+    def __init__(self, layout: Layout, rows: Sequence[Row], options: DataOptions) -> None:
+        self._layout = layout
+        self._translations: dict[int, Translation] = {}
+        self.notes = list(layout.notes)
+        for column, role in enumerate(layout.roles):
+            if role in (*SHARED_ROLES, CARRIED) and role != "id":
+                cells = [row.cells[column] for row in rows]
+                if not all(map(is_missing, cells)):
+                    self._translations[column] = self._translate(role, cells, options)
+                    if role in ("density", "assessment"):
+                        self._note_gaps(column, rows)
+
+    def _note_gaps(self, column: int, rows: Sequence[Row]) -> None:
+        sheet, translation = self._layout.sheet, self._translations[column]
+        if gaps := [f"row {row.number}" for row in rows if translation.get(row.cells[column]) == ""]:
+            self.notes.append(f"{sheet.path.name}: column '{sheet.header[column]}' gives no label in {examples(gaps)}.")
+
+    def _translate(self, role: str, cells: Sequence[str], options: DataOptions) -> Translation:
+        if role == "patient":
+            return {cell: patient for cell, patient in unify_spellings(cells).items() if patient}
+        if role == "density":
+            translation = translate_densities(cells, options.densities)
+        elif role == "assessment":
+            translation = translate_assessments(cells, options.assessments)
+        elif role == "split":
+            return unify_spellings(cells) | translate_splits(cells)
+        else:
+            return unify_spellings(cells)
+        if any(translation.values()):
+            return translation
+        own = unify_spellings(cells) | translation
+        self.notes.append(
+            f"The {role} labels are kept as they are written: {examples(sorted(set(own.values()) - {''}))}."
+        )
+        return own
+
+    def read(self, row: Row) -> dict[str, str]:
+        """The row's text by column name."""
+        for column, translation in self._translations.items():
+            if row.cells[column] not in translation:
+                raise BadCell(self._layout.sheet.where(row, column), self._fault(column, row.cells[column]))
+        return {self._layout.name(column): words[row.cells[column]] for column, words in self._translations.items()}
+
+    def _fault(self, column: int, cell: str) -> str:
+        role = self._layout.roles[column]
+        if role == "patient":
+            return "the patient is missing, so the row could land on both sides of a split"
+        return f"'{cell}' is no {role} that is known. Correct it, or say what it means (--{role} '{cell}=...')"

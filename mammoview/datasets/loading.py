@@ -1,0 +1,63 @@
+"""From the paths that a user gives to one collection or table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from mammoview.core.errors import InputError
+from mammoview.core.progress import Progress
+from mammoview.datasets.cases import Collection, distinct_ids, nothing_usable
+from mammoview.datasets.catalog import IMPORTERS
+from mammoview.datasets.importers.finding import files_in
+from mammoview.datasets.options import SAMPLE, DataOptions, sample_table_path
+from mammoview.datasets.patients import keep_patients_whole, settle_split
+from mammoview.datasets.pooling import pool
+from mammoview.datasets.table import FeatureTable
+
+Data = Collection | FeatureTable
+
+
+def load_data(
+    paths: Sequence[Path], options: DataOptions = DataOptions(), progress: Progress = Progress(), jobs: int = 1
+) -> Data:
+    """Several paths are pooled."""
+    paths = list({path.resolve(): path for path in map(located, paths)}.values())
+    shares = [progress.part(index / len(paths), (index + 1) / len(paths)) for index in range(len(paths))]
+    data = pool([_load(path, options, share, jobs) for path, share in zip(paths, shares, strict=True)])
+    if isinstance(data, FeatureTable):
+        data = keep_patients_whole(replace(data, ids=tuple(distinct_ids(data.ids))))
+    else:
+        ids = distinct_ids(case.id for case in data.cases)
+        sides, notes = settle_split([case.patient for case in data.cases], [case.split for case in data.cases])
+        cases = (replace(case, id=id, split=side) for case, id, side in zip(data.cases, ids, sides, strict=True))
+        data = replace(data, cases=tuple(cases), notes=(*data.notes, *notes))
+    return _one_side(data, options.split) if options.split else data
+
+
+def located(path: Path) -> Path:
+    """The sample table for its name, and the manifest for a folder that has one."""
+    if path == Path(SAMPLE) and not path.exists():
+        return sample_table_path()
+    return next(iter(files_in(path, r"manifest\.(csv|tsv|xlsx|xls|ods)", depth=0)), path)
+
+
+def _load(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Data:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder.")
+    for importer in IMPORTERS:
+        data: Data | None = importer.load()(path, options, progress, jobs)
+        if data is not None:
+            if not (data.ids if isinstance(data, FeatureTable) else data.cases):
+                raise nothing_usable(path, data.skipped)
+            return data
+    raise InputError(f"{path}: not data that can be read. Give {'; '.join(entry.summary for entry in IMPORTERS)}.")
+
+
+def _one_side(data: Data, side: str) -> Data:
+    sides = data.columns.get("split", ()) if isinstance(data, FeatureTable) else [case.split for case in data.cases]
+    rows = [row for row, its_side in enumerate(sides) if its_side == side]
+    if not rows:
+        raise InputError(f"{data.name}: no row is on the {side} side of a split.")
+    if isinstance(data, FeatureTable):
+        return data.take(rows)
+    return replace(data, cases=tuple(data.cases[row] for row in rows))

@@ -1,0 +1,38 @@
+"""Numbers as people and spreadsheets write them."""
+
+import re
+from collections.abc import Iterable
+
+_PLAIN = re.compile(r"[+-]?(\d+([.,])?\d*|([.,])\d+)(e[+-]?\d+)?|[+-]?(nan|inf|infinity)", re.IGNORECASE)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[.,\s'’])\d{3}(?:(?P=group)\d{3})*(?:(?!(?P=group))[.,]\d+)?")
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+
+
+def is_number(cell: str) -> bool:
+    cell = cell.replace("−", "-")
+    return bool(_PLAIN.fullmatch(cell) or _GROUPED.fullmatch(cell))
+
+
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The marks that some cell uses in a way that cannot be a separator of thousands."""
+    marks = set()
+    for cell in cells:
+        if not _EITHER.fullmatch(cell) and is_number(cell):
+            marks.update(re.findall("[.,]", _ungrouped(cell)))
+    return marks
+
+
+def parse_number(cell: str, decimal_mark: str | None) -> float:
+    """Raises ValueError with what is wrong. The mark is needed only for cells such as 1,234."""
+    if not is_number(cell):
+        raise ValueError(f"'{cell[:40]}' is not a number" if cell else "the cell is empty")
+    cell = cell.replace("−", "-")
+    either = _EITHER.fullmatch(cell)
+    if either and decimal_mark is None:
+        raise ValueError(f"'{cell}' may hold decimals or thousands. Say which is the decimal mark (--decimal)")
+    return float((cell if either and either[1] == decimal_mark else _ungrouped(cell)).replace(",", "."))
+
+
+def _ungrouped(cell: str) -> str:
+    grouped = _GROUPED.fullmatch(cell)
+    return cell.replace(grouped["group"], "") if grouped else cell
