@@ -1,20 +1,17 @@
-"""The kinds of data that can be read, in the order in which a path is tried.
-
-Each importer is a function `(path, options, progress, jobs)`, which gives None for a path of another kind.
-"""
+"""The kinds of data that can be read, in the order in which a path is tried."""
 
 from mammoview.core.catalog import Catalog, Entry
 
 IMPORTERS = Catalog(
     "kind of data",
     [
-        Entry(name=name, title=title, summary=summary, implementation=f"mammoview.datasets.importers.{name}:read")
+        Entry(name=name, title=title, summary=summary, implementation=f"mammoview.datasets.importers.{name}:IMPORTER")
         for name, title, summary in (
             ("mias", "mini-MIAS", "a mini-MIAS folder"),
             ("cbis", "CBIS-DDSM", "a CBIS-DDSM download"),
+            ("sheet", "Manifest or feature table", "a manifest or a feature table (CSV or Excel)"),
             ("inbreast", "INbreast", "an INbreast folder"),
             ("review", "Review", "a review"),
-            ("sheet", "Manifest or feature table", "a manifest or a feature table (CSV or Excel)"),
             ("folders", "Folders of patches", "one folder of patches for each class"),
         )
     ],

@@ -1,7 +1,7 @@
 """Which column of a sheet is which, and what its rows say about patients and labels."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,7 +79,7 @@ def read_layout(path: Path, options: DataOptions) -> Layout:
     manifest = "image" in chosen.values() or _lists_images(sheet, roles, numeric)
     if not manifest:
         roles = _with_named_roles(sheet, chosen, SHARED_ROLES)
-    notes = []
+    notes = list(_absent_columns(sheet, options.columns, set(roles.values())))
     for column, title in enumerate(sheet.header):
         if column in roles:
             continue
@@ -108,6 +108,15 @@ def _chosen_roles(sheet: Sheet, choices: Mapping[str, str]) -> dict[int, str]:
     if unknown := set(choices.values()) - set(ROLES):
         raise InputError(f"'{min(unknown)}' is no role of a column. Choose from: {', '.join(ROLES)}.")
     return {column: role for title, role in choices.items() if (column := sheet.find(title)) is not None}
+
+
+def _absent_columns(sheet: Sheet, choices: Mapping[str, str], filled: set[str]) -> Iterator[str]:
+    """Pooled sheets share one set of choices, so an absent column is a fault only if its role stays empty."""
+    for title, role in choices.items():
+        if sheet.find(title) is None and role not in filled:
+            if role not in (FEATURE, CARRIED, IGNORED):
+                raise InputError(f"{sheet.path}: has no column '{title}' to take as the {role}.")
+            yield f"{sheet.path.name} has no column '{title}'."
 
 
 def _with_named_roles(sheet: Sheet, chosen: Mapping[int, str], wanted: Sequence[str]) -> dict[int, str]:
@@ -149,18 +158,18 @@ class Labels:
 
     def __init__(self, layout: Layout, rows: Sequence[Row], options: DataOptions) -> None:
         self._layout = layout
-        self._translations: dict[int, Translation] = {}
+        self.translations: dict[int, Translation] = {}
         self.notes = list(layout.notes)
         for column, role in enumerate(layout.roles):
             if role in (*SHARED_ROLES, CARRIED) and role != "id":
                 cells = [row.cells[column] for row in rows]
                 if not all(map(is_missing, cells)):
-                    self._translations[column] = self._translate(role, cells, options)
+                    self.translations[column] = self._translate(role, cells, options)
                     if role in ("density", "assessment"):
                         self._note_gaps(column, rows)
 
     def _note_gaps(self, column: int, rows: Sequence[Row]) -> None:
-        sheet, translation = self._layout.sheet, self._translations[column]
+        sheet, translation = self._layout.sheet, self.translations[column]
         if gaps := [f"row {row.number}" for row in rows if translation.get(row.cells[column]) == ""]:
             self.notes.append(f"{sheet.path.name}: column '{sheet.header[column]}' gives no label in {examples(gaps)}.")
 
@@ -185,10 +194,10 @@ class Labels:
 
     def read(self, row: Row) -> dict[str, str]:
         """The row's text by column name."""
-        for column, translation in self._translations.items():
+        for column, translation in self.translations.items():
             if row.cells[column] not in translation:
                 raise BadCell(self._layout.sheet.where(row, column), self._fault(column, row.cells[column]))
-        return {self._layout.name(column): words[row.cells[column]] for column, words in self._translations.items()}
+        return {self._layout.name(column): words[row.cells[column]] for column, words in self.translations.items()}
 
     def _fault(self, column: int, cell: str) -> str:
         role = self._layout.roles[column]

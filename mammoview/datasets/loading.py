@@ -9,6 +9,7 @@ from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Collection, distinct_ids, nothing_usable
 from mammoview.datasets.catalog import IMPORTERS
 from mammoview.datasets.importers.finding import files_in
+from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.options import SAMPLE, DataOptions, sample_table_path
 from mammoview.datasets.patients import keep_patients_whole, settle_split
 from mammoview.datasets.pooling import pool
@@ -41,16 +42,21 @@ def located(path: Path) -> Path:
     return next(iter(files_in(path, r"manifest\.(csv|tsv|xlsx|xls|ods)", depth=0)), path)
 
 
-def _load(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Data:
+def importer_for(path: Path) -> Importer:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder.")
-    for importer in IMPORTERS:
-        data: Data | None = importer.load()(path, options, progress, jobs)
-        if data is not None:
-            if not (data.ids if isinstance(data, FeatureTable) else data.cases):
-                raise nothing_usable(path, data.skipped)
-            return data
+    for entry in IMPORTERS:
+        importer: Importer = entry.load()
+        if importer.recognises(path):
+            return importer
     raise InputError(f"{path}: not data that can be read. Give {'; '.join(entry.summary for entry in IMPORTERS)}.")
+
+
+def _load(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Data:
+    data = importer_for(path).read(path, options, progress, jobs)
+    if not (data.ids if isinstance(data, FeatureTable) else data.cases):
+        raise nothing_usable(path, data.skipped)
+    return data
 
 
 def _one_side(data: Data, side: str) -> Data:

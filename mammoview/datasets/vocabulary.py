@@ -39,7 +39,7 @@ def label_key(cell: str) -> str:
 
 def translate_densities(cells: Iterable[str], chosen: Mapping[str, str]) -> Translation:
     """Our label for each cell that is understood. D is BI-RADS's fourth level unless it stands among MIAS's."""
-    cells = set(cells)
+    cells = list(dict.fromkeys(cells))
     keys = set(map(label_key, cells))
     words = _DENSITIES | {density.lower(): density for density in MIAS_DENSITIES}
     if keys & {"f", "g"} and keys & {"a", "b", "c"}:
@@ -54,7 +54,7 @@ def translate_densities(cells: Iterable[str], chosen: Mapping[str, str]) -> Tran
 
 
 def translate_assessments(cells: Iterable[str], chosen: Mapping[str, str]) -> Translation:
-    cells = set(cells)
+    cells = list(dict.fromkeys(cells))
     words = _ASSESSMENTS
     if any(len(key) == 1 and key.isalpha() and key not in words for key in map(label_key, cells)):
         words = {word: label for word, label in words.items() if len(word) > 1}  # B among A and C is no "benign"
@@ -62,10 +62,10 @@ def translate_assessments(cells: Iterable[str], chosen: Mapping[str, str]) -> Tr
 
 
 def translate_splits(cells: Iterable[str]) -> Translation:
-    return _translate(set(cells), _SPLITS, {})
+    return _translate(list(set(cells)), _SPLITS, {})
 
 
-def _translate(cells: set[str], words: Mapping[str, str], chosen: Mapping[str, str]) -> Translation:
+def _translate(cells: list[str], words: Mapping[str, str], chosen: Mapping[str, str]) -> Translation:
     theirs = {label_key(word): words.get(label_key(label), label) for word, label in chosen.items()}
     known = {**words, **theirs}
     missing = {cell: "" for cell in cells if is_missing(cell)}

@@ -11,6 +11,7 @@ from mammoview.core.progress import Progress
 from mammoview.datasets.cases import TEST, TRAIN, Case, Collection, Skipped
 from mammoview.datasets.films import Film, for_each_case
 from mammoview.datasets.importers.finding import ABSENT, files_in
+from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.options import DataOptions
 from mammoview.datasets.sheets import read_sheet
 from mammoview.datasets.vocabulary import translate_assessments, translate_densities
@@ -35,12 +36,14 @@ class _Lesion:
     parts: tuple[Path, ...]
 
 
-def read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection | None:
+def _recognises(path: Path) -> bool:
+    return bool(files_in(path, _CASE_LIST)) or ((path / "CBIS-DDSM").is_dir() and (path / "metadata.csv").is_file())
+
+
+def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection:
     case_lists = files_in(path, _CASE_LIST)
     if not case_lists:
-        if (path / "CBIS-DDSM").is_dir() and (path / "metadata.csv").is_file():
-            raise InputError(f"{path}: put the archive's four *_case_description_*.csv files into this folder.")
-        return None
+        raise InputError(f"{path}: the labels are missing. Put the archive's *_case_description_*.csv files here.")
     archive = _Archive(path)
     wanted = [listing for listing in case_lists if options.wants(calcification=listing.name.lower().startswith("calc"))]
     lesions = [lesion for listing in wanted for lesion in _listed(listing, archive, options, progress)]
@@ -150,3 +153,6 @@ def _on_film(lesion: _Lesion, outlines: Mapping[Path, Box | Skipped | None]) -> 
 def _why_not(lesion: _Lesion, outlines: Mapping[Path, Box | Skipped | None], wanted: str) -> Skipped:
     faults = (fault for part in lesion.parts if isinstance(fault := outlines[part], Skipped))
     return next(faults, Skipped(lesion.case.id, f"the {wanted} is not there"))
+
+
+IMPORTER = Importer(_recognises, _read, choices=("lesions", "images"))

@@ -7,16 +7,15 @@ from mammoview.core.labels import class_label
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Case, Collection
 from mammoview.datasets.importers.finding import OWN_PATIENTS, patient_in_image
+from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.options import DataOptions
 from mammoview.datasets.vocabulary import translate_assessments, translate_densities, translate_splits
 from mammoview.imaging.finding import find_images
 
 
-def read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection | None:
+def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection:
     path = path.absolute()
-    images = {image: image.relative_to(path).parts[:-1] for image in find_images([path])} if path.is_dir() else {}
-    if not images:
-        return None
+    images = {image: image.relative_to(path).parts[:-1] for image in find_images([path])}
     splits = translate_splits(folders[0] for folders in images.values() if folders)
     below_split = {
         image: folders[1:] if folders and folders[0] in splits else folders for image, folders in images.items()
@@ -51,3 +50,6 @@ def _labels(folders: set[str], options: DataOptions) -> dict[str, tuple[str, str
         else:
             labels[folder] = "", assessments.get(folder, ""), assessments.get(folder, folder.strip())
     return labels
+
+
+IMPORTER = Importer(lambda path: path.is_dir() and any(find_images([path])), _read)

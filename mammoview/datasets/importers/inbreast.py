@@ -1,7 +1,7 @@
 """INbreast: its list of images, their DICOM files, and the outlines that OsiriX saved."""
 
 import plistlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from xml.parsers.expat import ExpatError
@@ -10,29 +10,29 @@ from mammoview.core.labels import NORMAL
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Case, Collection, Skipped
 from mammoview.datasets.importers.finding import ABSENT, files_in
+from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.normals import place_normals
 from mammoview.datasets.options import DataOptions
 from mammoview.datasets.sheets import read_sheet
-from mammoview.datasets.vocabulary import label_key, translate_assessments, translate_densities
+from mammoview.datasets.vocabulary import Translation, label_key, translate_assessments, translate_densities
 from mammoview.imaging.geometry import Box
+from mammoview.reviews.document import CATEGORIES
+from mammoview.reviews.exports.labelling import DEFAULT_MAPPING
 
 CREDIT = 'INbreast: I. C. Moreira et al., "INbreast: toward a full-field digital mammographic database", 2012.'
+_LIST = r"inbreast\.(csv|xlsx?)"
+_COLUMNS = "File Name", "ACR", "Bi-Rads"
 _MIN_POINTS = 3
 
 
-def read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection | None:
-    listings = files_in(path, r"inbreast\.(csv|xlsx?)")
-    images = {image.name.split("_")[0]: image for image in files_in(path, r"\d+_.+_MG_.*\.dcm", 2)} if listings else {}
-    if not images:
-        return None
-    from mammoview.reviews.exports.labelling import DEFAULT_MAPPING
-
-    outlines = {outline.stem: outline for outline in files_in(path, r"\d+\.xml", 2)}
-    sheet = read_sheet(listings[0], ("File Name", "ACR", "Bi-Rads"))
-    file_name, acr, birads = map(sheet.require, ("File Name", "ACR", "Bi-Rads"))
+def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection:
+    images = {image.name.split("_")[0]: image for image in files_in(path, r"\d+_.+_MG_.*\.dcm", depth=2)}
+    outlines = {outline.stem: outline for outline in files_in(path, r"\d+\.xml", depth=2)}
+    sheet = read_sheet(files_in(path, _LIST)[0], _COLUMNS)
+    file_name, acr, birads = map(sheet.require, _COLUMNS)
     rows = [row for row in sheet if row.cells[file_name]]  # the workbook ends with totals
     densities = translate_densities("1234", options.densities)
-    assessments = translate_assessments((row.cells[birads] for row in rows), {**DEFAULT_MAPPING, **options.assessments})
+    assessments = _meanings([row.cells[birads] for row in rows], options)
     lesions, normal_films, skipped = [], [], []
     for row in rows:
         progress.check()
@@ -79,3 +79,15 @@ def _lesions(film: Case, outlines: Path, options: DataOptions) -> Iterator[Case]
         if len(points) >= _MIN_POINTS and not single and options.wants(calcification=kind == "cluster"):
             box = Box.around((round(x), round(y)) for x, y in points)
             yield replace(film, box=box, carried={**film.carried, "type": kind})
+
+
+def _meanings(categories: Iterable[str], options: DataOptions) -> Translation:
+    return translate_assessments(categories, {**DEFAULT_MAPPING, **options.assessments})
+
+
+IMPORTER = Importer(
+    recognises=lambda path: bool(files_in(path, _LIST)),
+    read=_read,
+    labels=lambda path, options: {"assessment": _meanings(CATEGORIES, options)},
+    choices=("lesions",),
+)

@@ -3,13 +3,14 @@
 import re
 from pathlib import Path
 
-from mammoview.core.labels import BENIGN, MALIGNANT, NORMAL
+from mammoview.core.labels import BENIGN, MALIGNANT, MIAS_DENSITIES, NORMAL
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Case, Collection, Skipped, distinct_ids
 from mammoview.datasets.importers.finding import ABSENT, files_in
+from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.normals import lesions_on_breast, place_normals
 from mammoview.datasets.options import DataOptions
-from mammoview.datasets.vocabulary import translate_densities
+from mammoview.datasets.vocabulary import Translation, translate_densities
 from mammoview.imaging.geometry import Box
 from mammoview.imaging.names import MIAS_SIDE_PIXELS, mias_patient
 
@@ -17,43 +18,29 @@ CREDIT = (
     'mini-MIAS: J. Suckling et al., "The Mammographic Image Analysis Society Digital Mammogram Database", 1994. '
     "Truth data by C. R. M. Boggis and I. Hutt. For research use only."
 )
-_MAX_LIST_BYTES = 2**20
-_FILM = re.compile(r"MDB\d{3}")
-_KINDS = ("NORM", "CALC", "CIRC", "SPIC", "MISC", "ARCH", "ASYM")
+_MAX_LIST_BYTES = 2**17
+_ROW = re.compile(
+    r"(?P<film>MDB\d{3})\W+(?P<density>[FGD])\W+(?P<type>NORM|CALC|CIRC|SPIC|MISC|ARCH|ASYM)\b"
+    r"(\W+(?P<severity>[BM])\b(\W+(?P<x>\d+)(\.0+)?\W+(?P<y>\d+)(\.0+)?\W+(?P<radius>\d+))?)?"
+)
 _ASSESSMENTS = {"B": BENIGN, "M": MALIGNANT}
 
 
-def read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection | None:
-    lists = files_in(path, r".*\.(txt|csv|tsv)") if path.is_dir() else [path]
-    listing, rows = max(
-        ((listing, _rows(listing)) for listing in lists), key=lambda pair: len(pair[1]), default=(path, {})
-    )
-    folder = path if path.is_dir() else path.parent
-    films = (
-        {film.stem.upper(): film for film in files_in(folder, r"mdb\d{3}\.(pgm|png|tiff?|jpe?g|dcm)", 2)}
-        if rows
-        else {}
-    )
-    if not films:
-        return None
-    densities = translate_densities("FGD", options.densities)
+def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection:
+    films, densities = _films(path), _densities(options)
+    rows = [row for row in _rows(path) if row["type"] == "NORM" or options.wants(calcification=row["type"] == "CALC")]
     cases, skipped = [], []
-    for name, (line, words) in zip(
-        distinct_ids(words[0].lower() for words in rows.values()), rows.items(), strict=True
-    ):
-        if not options.wants(calcification=words[2] == "CALC") and words[2] != "NORM":
-            continue
-        if words[0] not in films:
+    for name, row in zip(distinct_ids(row["film"].lower() for row in rows), rows, strict=True):
+        if row["film"] not in films:
             skipped.append(Skipped(name, ABSENT))
-        elif words[1] not in densities or (words[2] != "NORM" and words[3] not in _ASSESSMENTS):
-            skipped.append(Skipped(f"{listing}, row {line}", "the density or the severity is missing"))
-        elif (box := _box(words[4:7])) or words[2] == "NORM":
-            film = films[words[0]]
-            assessment = NORMAL if words[2] == "NORM" else _ASSESSMENTS[words[3]]
-            patient = mias_patient(int(words[0][3:]))
-            cases.append(Case(name, film, box, patient, densities[words[1]], assessment, carried={"type": words[2]}))
-        else:
+        elif row["type"] != "NORM" and not row["radius"]:
             skipped.append(Skipped(name, "the list gives no centre for the lesion"))
+        else:
+            box, assessment = (None, NORMAL) if row["type"] == "NORM" else (_box(row), _ASSESSMENTS[row["severity"]])
+            patient, density = mias_patient(int(row["film"][3:])), densities[row["density"]]
+            cases.append(
+                Case(name, films[row["film"]], box, patient, density, assessment, carried={"type": row["type"]})
+            )
     lesions, off_breast = lesions_on_breast([case for case in cases if case.box], jobs, progress.part(0, 0.4))
     normal_films = [case for case in cases if case.assessment == NORMAL]
     normals, unplaced = place_normals(normal_films, lesions, options.placement_seed, jobs, progress.part(0.4, 1))
@@ -62,22 +49,30 @@ def read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Col
     return Collection("mini-MIAS", in_order, (*skipped, *off_breast, *unplaced), CREDIT)
 
 
-def _rows(listing: Path) -> dict[int, list[str]]:
-    """By line, the words from a film's name on. The original has prose above them, and copies are CSV with a header."""
-    if listing.stat().st_size > _MAX_LIST_BYTES:
-        return {}
-    rows = {}
-    for number, line in enumerate(listing.read_text("ascii", "replace").upper().splitlines(), 1):
-        words = re.findall(r"[A-Z]\w*|\d+", re.sub(r"(?<=\d)\.0+\b", "", line))
-        start = next((index for index, word in enumerate(words[:2]) if _FILM.fullmatch(word)), len(words))
-        words = words[start:] + [""] * 7
-        if words[2] in _KINDS:
-            rows[number] = words
-    return rows
+def _rows(path: Path) -> list[re.Match[str]]:
+    """Of the fullest list. The original has prose above its rows, and copies are CSV with a header."""
+    listings = files_in(path, r".*\.(txt|csv|tsv)") if path.is_dir() else [path]
+    texts = (listing.read_text("ascii", "replace") for listing in listings if listing.stat().st_size < _MAX_LIST_BYTES)
+    return max(([*filter(None, map(_ROW.search, text.upper().splitlines()))] for text in texts), key=len, default=[])
 
 
-def _box(words: list[str]) -> Box | None:
-    if not all(word.isdigit() for word in words):
-        return None
-    x, y_from_bottom, radius = map(int, words)
-    return Box.centred(x, MIAS_SIDE_PIXELS - y_from_bottom, 2 * radius, 2 * radius)
+def _films(path: Path) -> dict[str, Path]:
+    films = files_in(path if path.is_dir() else path.parent, r"mdb\d{3}\.(pgm|png|tiff?|jpe?g|dcm)", depth=2)
+    return {film.stem.upper(): film for film in films}
+
+
+def _densities(options: DataOptions) -> Translation:
+    return translate_densities(MIAS_DENSITIES, options.densities)
+
+
+def _box(row: re.Match[str]) -> Box:
+    side = 2 * int(row["radius"])
+    return Box.centred(int(row["x"]), MIAS_SIDE_PIXELS - int(row["y"]), side, side)  # its y counts from the bottom
+
+
+IMPORTER = Importer(
+    recognises=lambda path: bool(_rows(path) and _films(path)),
+    read=_read,
+    labels=lambda path, options: {"density": _densities(options)},
+    choices=("lesions",),
+)

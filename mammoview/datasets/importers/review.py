@@ -1,14 +1,50 @@
-"""A review's findings, labelled by pathology, or else by a BI-RADS mapping that the user gives."""
+"""A review's findings, labelled by pathology, or else by what the user says that each BI-RADS category means."""
 
+from collections import Counter
 from pathlib import Path
 
 from mammoview.core.progress import Progress
-from mammoview.datasets.cases import Collection
+from mammoview.datasets.cases import Case, Collection
+from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.options import DataOptions
+from mammoview.datasets.vocabulary import Translation, translate_assessments
+from mammoview.reviews.document import CATEGORIES
+from mammoview.reviews.exports.labelling import labelled_rois
+from mammoview.reviews.review_file import REVIEW_SUFFIX, load_review
 
 
-def read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection | None:
-    if path.suffix.lower() != ".mvreview":
-        return None
+def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection:
+    rois = list(labelled_rois(load_review(path), _meanings(options)))
+    cases = tuple(
+        Case(
+            id=roi.id,
+            image=roi.image,
+            box=roi.box,
+            patient=roi.patient,
+            density=roi.density,
+            assessment=roi.assessment,
+            aspect=roi.aspect,
+            lesion=roi.lesion,
+            carried={**roi.carried, "labelled_by": roi.labelled_by},
+            frame=roi.frame,
+        )
+        for roi in rois
+    )
+    counts = Counter(roi.labelled_by for roi in rois if roi.assessment)
+    notes = [f"{count:,} ROIs are labelled by {basis}." for basis, count in counts.items()]
+    if unlabelled := len(rois) - counts.total():
+        notes.append(
+            f"{unlabelled:,} ROIs have no pathology. To use them, say what their categories mean (--assessment)."
+        )
+    return Collection(path.stem, cases, notes=tuple(notes))
 
-    return None
+
+def _meanings(options: DataOptions) -> Translation:
+    return dict.fromkeys(CATEGORIES, "") | translate_assessments(CATEGORIES, options.assessments)
+
+
+IMPORTER = Importer(
+    recognises=lambda path: path.suffix.lower() == REVIEW_SUFFIX,
+    read=_read,
+    labels=lambda path, options: {"assessment": _meanings(options)},
+)

@@ -4,16 +4,38 @@ from pathlib import Path
 
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Collection
+from mammoview.datasets.importers.importer import Importer, LabelMeanings
 from mammoview.datasets.importers.manifest import read_manifest
-from mammoview.datasets.layout import read_layout
+from mammoview.datasets.layout import Labels, read_layout
 from mammoview.datasets.options import DataOptions
-from mammoview.datasets.sheets import SHEET_SUFFIXES
+from mammoview.datasets.sheets import SHEET_SUFFIXES, Row
 from mammoview.datasets.table import FeatureTable
 from mammoview.datasets.table_file import read_table
 
 
-def read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection | FeatureTable | None:
-    if not path.is_file() or path.suffix.lower() not in SHEET_SUFFIXES:
-        return None
+def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection | FeatureTable:
     layout = read_layout(path, options)
     return (read_manifest if "image" in layout.roles else read_table)(layout, options, progress)
+
+
+def _labels(path: Path, options: DataOptions) -> LabelMeanings:
+    layout = read_layout(path, options)
+    columns = {role: column for role in ("density", "assessment") if (column := layout.column(role)) is not None}
+    distinct: dict[tuple[str, ...], Row] = {}
+    for row in layout.sheet:
+        distinct.setdefault(tuple(row.cells[column] for column in columns.values()), row)
+    rows = list(distinct.values())
+    translations = Labels(layout, rows, options).translations
+    return {
+        role: {cell: translations[column].get(cell) for cell in sorted({row.cells[column] for row in rows} - {""})}
+        for role, column in columns.items()
+        if column in translations
+    }
+
+
+IMPORTER = Importer(
+    recognises=lambda path: path.is_file() and path.suffix.lower() in SHEET_SUFFIXES,
+    read=_read,
+    labels=_labels,
+    choices=("columns", "decimal", "skip_bad_rows"),
+)

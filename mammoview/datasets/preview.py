@@ -1,0 +1,98 @@
+"""All that is shown of data before a run. The ways to mend it are there even when it cannot be read."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from mammoview.core.errors import InputError, explain
+from mammoview.core.progress import Progress
+from mammoview.datasets.cases import Case
+from mammoview.datasets.extraction import case_patch, to_table
+from mammoview.datasets.layout import read_layout
+from mammoview.datasets.loading import Data, importer_for, load_data, located
+from mammoview.datasets.options import DataOptions
+from mammoview.datasets.summary import Summary, summarise
+from mammoview.datasets.table import FeatureTable
+from mammoview.features.grey_levels import to_bytes
+from mammoview.imaging.recipe import Recipe
+
+PATCHES_IN_A_CLASS = 6
+_MOST_CLASSES_SHOWN = 16
+_MOST_LABELS_SHOWN = 100
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    first_cells: str
+    role: str
+
+
+@dataclass(frozen=True)
+class Label:
+    """One of the data's own labels. `kind` is density or assessment; `meaning` is None if it is not known."""
+
+    kind: str
+    word: str
+    meaning: str | None
+
+
+@dataclass(frozen=True)
+class Preview:
+    """Either `error`, or `data` and `summary`. `choices` names the fields of DataOptions that apply."""
+
+    columns: tuple[Column, ...] = ()
+    labels: tuple[Label, ...] = ()
+    choices: frozenset[str] = frozenset()
+    error: str = ""
+    data: Data | None = None
+    summary: Summary | None = None
+    patches: Mapping[str, Sequence[tuple[Case, np.ndarray]]] = field(default_factory=dict)
+
+
+def preview_data(paths: Sequence[Path], options: DataOptions, target: str, jobs: int, progress: Progress) -> Preview:
+    """A target that the data does not offer gives way to the first that it does."""
+    preview = Preview()
+    try:
+        for path in map(located, paths):
+            preview = _with_choices_for(path, options, preview)
+        data = load_data(paths, options, progress.part(0, 0.5), jobs)
+        table = to_table(data, (), jobs=jobs, progress=progress.part(0.5, 0.95))
+        summary = summarise(table, target if target in table.targets() else "")
+    except (InputError, OSError) as error:
+        return replace(preview, error=explain(error))
+    choices = preview.choices | {"split"} if options.split or "split" in table.columns else preview.choices
+    return replace(preview, choices=choices, data=data, summary=summary, patches=_patches(table, summary, progress))
+
+
+def _with_choices_for(path: Path, options: DataOptions, preview: Preview) -> Preview:
+    importer = importer_for(path)
+    columns, labels = list(preview.columns), list(preview.labels)
+    if "columns" in importer.choices:
+        layout, listed = read_layout(path, options), {column.title for column in columns}
+        columns += [
+            Column(title, ", ".join(row.cells[index] for row in layout.sheet.sample[:3]), layout.roles[index])
+            for index, title in enumerate(layout.sheet.header)
+            if title not in listed
+        ]
+    for kind, meanings in importer.labels(path, options).items():
+        labels += [Label(kind, word, meaning) for word, meaning in meanings.items()][:_MOST_LABELS_SHOWN]
+    return Preview(tuple(columns), tuple(dict.fromkeys(labels)), preview.choices | set(importer.choices))
+
+
+def _patches(table: FeatureTable, summary: Summary, progress: Progress) -> dict[str, list[tuple[Case, np.ndarray]]]:
+    """Of each class, 8-bit patches from all through its cases."""
+    if not table.cases:
+        return {}
+    labels = np.array(table.labels(summary.target))
+    patches: dict[str, list[tuple[Case, np.ndarray]]] = {}
+    for label in [count.label for count in summary.classes[:_MOST_CLASSES_SHOWN]] or [""]:
+        for rows in filter(len, np.array_split(np.flatnonzero(labels == label), PATCHES_IN_A_CLASS)):
+            progress.check()
+            case = table.cases[rows[0]]
+            with suppress(InputError, OSError):
+                patches.setdefault(label, []).append((case, to_bytes(case_patch(case, Recipe()))))
+    return patches
