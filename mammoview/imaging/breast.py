@@ -4,24 +4,24 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mammoview.imaging.geometry import Box
-from mammoview.imaging.tones import Floats
+from mammoview.imaging.tones import Floats, Mask
 
 OVERVIEW_SIZE = 128
-Mask = NDArray[np.bool_]
 Side = Literal["left", "right"]
+End = Literal["top", "bottom"]
 
 
 @dataclass(frozen=True, eq=False)
 class Breast:
     """The arrays cover the whole unflipped image in square cells, `OVERVIEW_SIZE` along its longer side."""
 
-    overview: Floats  # brightness in 0..1, air near 0
+    overview: Floats  # brightness in 0..1, dense tissue bright
     mask: Mask  # breast and pectoral muscle, without labels or film edges
     tissue: Mask  # the same without the muscle
     chest_wall: Side
+    armpit: End | None  # where a muscle is plain to see; it means something in oblique views only
     bounds: Box  # of the image, in stored pixels
 
     @property
@@ -46,9 +46,3 @@ class Breast:
         across = np.diff(np.clip(np.arange(columns + 1), cells.x, cells.right))
         covered = down @ (self.tissue if of_tissue else self.mask) @ across
         return float(covered / (cells.width * cells.height)) if covered else 0.0
-
-
-def segment_breast(overview: Floats, bounds: Box) -> Breast:
-    mask = overview > overview.min() + 0.1 * np.ptp(overview)
-    half = mask.shape[1] // 2
-    return Breast(overview, mask, mask, "left" if mask[:, :half].sum() >= mask[:, half:].sum() else "right", bounds)

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from mammoview.imaging.breast import OVERVIEW_SIZE, Breast, segment_breast
+from mammoview.imaging.breast import OVERVIEW_SIZE, Breast
 from mammoview.imaging.geometry import Box
 from mammoview.imaging.header import Header
 from mammoview.imaging.resampling import block_means, resize
@@ -19,6 +19,7 @@ from mammoview.imaging.tones import Floats, Greys, Pixels, Tone
 NOMINAL_FIELD_MM = 204.8
 AUTOMATIC = "Automatic"
 _SAMPLED_SIDE = 512
+_HEADROOM = 0.05  # so that specks in the densest tissue still stand out
 
 T = TypeVar("T")
 
@@ -68,6 +69,8 @@ class Mammogram:
 
     @_Kept
     def breast(self) -> Breast:
+        from mammoview.imaging.segmentation import segment_breast  # SciPy is slow to import
+
         height, width = self.header.rows * self.aspect, self.header.columns
         rows, columns = (max(round(OVERVIEW_SIZE * side / max(height, width)), 1) for side in (height, width))
         return segment_breast(self.resample(self.bounds, rows, columns, self._full_range), self.bounds)
@@ -89,8 +92,14 @@ class Mammogram:
         picture = ~self.greys.is_padding(sample)
         inside = picture & (resize(self.breast.mask, *sample.shape) > 0.5)
         values = sample[inside if inside.any() else picture]
-        low, high = np.percentile(values, (0.1, 99.9)) if values.size else (0, 0)
-        return self._window(low, high) if high > low else self._window(*self.value_range)
+        # In raw values the thin rim of the breast spans most of the range.
+        dark = 15 if self.header.for_processing else 0.1
+        shares = (dark, 99.9) if self.greys.rising else (0.1, 100 - dark)
+        low, high = np.percentile(values, shares) if values.size else (0, 0)
+        if high <= low:
+            return self._window(*self.value_range)
+        headroom = _HEADROOM * (high - low)
+        return self._window(max(low - headroom, self.value_range[0]), min(high + headroom, self.value_range[1]))
 
     @_Kept
     def value_range(self) -> tuple[int, int]:

@@ -7,8 +7,10 @@ from mammoview.imaging.mammogram import Mammogram
 def hanging_flips(mammogram: Mammogram, laterality: str | None) -> Flips:
     """The flips that put a right breast's chest wall on the right, a left one's on the left, and the armpit on top.
 
-    `laterality` is the header's, or the reader's correction. The pixels decide where the chest wall is, as tags often
-    describe the image as it was before somebody mirrored it.
+    `laterality` is the header's, or the reader's correction. Where the pixels can tell they decide, as tags often
+    describe the image as it was before somebody flipped it.
     """
-    wanted = {"L": "left", "R": "right"}.get(laterality or "", mammogram.breast.chest_wall)
-    return Flips(mammogram.breast.chest_wall != wanted, mammogram.header.upside_down)
+    breast, header = mammogram.breast, mammogram.header
+    wanted = {"L": "left", "R": "right"}.get(laterality or "", breast.chest_wall)
+    upside_down = breast.armpit == "bottom" if header.view == "MLO" and breast.armpit else header.upside_down
+    return Flips(breast.chest_wall != wanted, upside_down)

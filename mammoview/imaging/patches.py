@@ -11,7 +11,7 @@ from mammoview.imaging.recipe import Recipe
 from mammoview.imaging.resampling import resize
 from mammoview.imaging.tones import Floats
 
-DEFAULT_BOX_MM = 20.0
+DEFAULT_BOX_MM = 16.0
 _DEVIATIONS = 3  # on each side of a normalised patch's mean
 _FLAT = 1e-6  # less spread than this is rounding, not picture
 

@@ -80,7 +80,7 @@ def write_phantom_exam(folder: Path) -> list[Path]:
 
 def _tissue(generator: np.random.Generator, x: Floats, y: Floats, view: str) -> Floats:
     if view == "CC":
-        nipple, outline = (118, 115), np.hypot(x / 118, (y - 115) / (84 + 12 * np.exp(-x / 14)))
+        nipple, outline = (118, 115), np.hypot(x / 118, (y - 115) / (84 + 6 * np.exp(-x / 14)))
     else:  # hangs lower, and runs up into the armpit
         above = np.clip((140 - y) / 140, 0, 1)
         nipple, outline = (122, 140), np.hypot(x / (122 - 56 * above**2 * (3 - 2 * above)), np.maximum(y - 140, 0) / 72)
@@ -89,10 +89,10 @@ def _tissue(generator: np.random.Generator, x: Floats, y: Floats, view: str) -> 
     thickness = np.maximum(
         thickness, 0.4 * np.sqrt(np.clip(1 - ((x - nipple[0]) ** 2 + (y - nipple[1]) ** 2) / 30, 0, 1))
     )
-    clouds, fine = _noise(generator, outline.shape, 1.5), _noise(generator, outline.shape, 1.1)
+    clouds, fine = _noise(generator, outline.shape, 1.8), _noise(generator, outline.shape, 1.1)
     gland = np.exp(-(((x - nipple[0] + 42) / 42) ** 2 + ((y - nipple[1] + 8) / 48) ** 2))
-    strands = sum(np.exp(-((_noise(generator, outline.shape, 1.9) / 0.12) ** 2)) for _ in range(3))
-    density = 0.34 + 0.24 * gland * (1 + np.tanh(clouds)) / 1.5 + 0.018 * fine + 0.03 * strands * (0.4 + gland)
+    strands = sum(np.exp(-((_noise(generator, outline.shape, 2.8) / 0.07) ** 2)) for _ in range(3))
+    density = 0.34 + 0.15 * gland * (1 + np.tanh(0.6 * clouds)) + 0.012 * fine + 0.035 * strands * (0.5 + gland)
     if view == "MLO":
         muscle = 1 / (1 + np.exp(np.clip((x - 52 + y * 0.4) / 1.2, -30, 30)))
         density += muscle * (0.62 + 0.012 * fine - density) * 0.85
