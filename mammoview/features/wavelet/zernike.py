@@ -1,0 +1,40 @@
+"""Magnitudes of the Zernike moments of the disc inside a square image."""
+
+from functools import cache
+from math import factorial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mammoview.features.wavelet.operators import Stack
+
+DEGREE = 8
+ORDERS = tuple((n, m) for n in range(DEGREE + 1) for m in range(n % 2, n + 1, 2))
+ZERNIKE_NAMES = tuple(f"zernike{n}_{m}" for n, m in ORDERS[1:])
+
+
+def zernike_features(images: Stack) -> NDArray[np.float64]:
+    """Of non-negative images, each over its sum on the disc. That fixes the first moment, which is left out."""
+    # One product for each image, so that its rounding does not depend on the others in the stack.
+    parts = (_polynomials(images.shape[1]) @ images.reshape(len(images), -1, 1))[..., 0].astype(np.float64)
+    magnitudes = np.hypot(parts[:, : len(ORDERS)], parts[:, len(ORDERS) :])
+    return np.asarray(magnitudes[:, 1:] / np.maximum(np.pi * magnitudes[:, :1], np.finfo(np.float32).tiny))
+
+
+@cache
+def _polynomials(size: int) -> NDArray[np.float32]:
+    """A row for each order's real part, then one for each imaginary part."""
+    y, x = (np.mgrid[:size, :size].reshape(2, -1) - (size - 1) / 2) / (size / 2)
+    radius, angle = np.hypot(y, x), np.arctan2(y, x)
+    rows = np.array([(n + 1) / np.pi * _radial(n, m, radius) * np.exp(-1j * m * angle) for n, m in ORDERS]) * (
+        radius <= 1
+    )
+    return np.vstack([rows.real, rows.imag]).astype(np.float32)
+
+
+def _radial(n: int, m: int, radius: NDArray[np.float64]) -> NDArray[np.float64]:
+    total = np.zeros_like(radius)
+    for s in range((n - m) // 2 + 1):
+        ways = factorial(n - s) / (factorial(s) * factorial((n + m) // 2 - s) * factorial((n - m) // 2 - s))
+        total += (-1) ** s * ways * radius ** (n - 2 * s)
+    return total
