@@ -8,8 +8,8 @@ from mammoview.classifiers.lanes import (
     WIDTH,
     aligned_zeros,
     any_lane,
-    filled,
     in_lanes,
+    least_lane,
     load,
     maximum,
     minimum,
@@ -22,6 +22,8 @@ from mammoview.classifiers.lanes import (
 from mammoview.core.kernels import kernel
 
 _BLOCK = 4  # training rows compared at once with a lane of queries
+_CHUNK = 64  # training rows whose distances wait in the nearest cache to be ranked
+_NEVER = 2.0**126  # the distance of a row that may not vote
 _FURTHEST = 1e12  # in units of the training rows' range; keeps squared distances finite in float32
 
 
@@ -77,16 +79,16 @@ class _Search:
         self.patients = _one_row(patients)
         self.class_mask = np.array([2 ** self.classes.bit_length() - 1], np.int32)
         self.class_bits = np.pad(labels.astype(np.int32), (0, padded(self.rows) - self.rows)).view(np.float32)
-        self.floors = np.full(padded(self.rows), np.finfo(np.float32).max / 2, np.float32)  # padding is never near
+        self.floors = np.full(padded(self.rows), _NEVER, np.float32)
         self.floors[: self.rows] = np.finfo(np.float32).tiny
 
     def votes(self, known: np.ndarray, queries: np.ndarray, query_patients: np.ndarray) -> np.ndarray:
         keys = aligned_zeros(self.neighbors, queries.shape[1])
         # Between the same rows each distance serves both ends, if only the nearest is wanted.
-        mirrored = aligned_zeros(known.shape[1] if queries is known and self.neighbors == 1 else 1, WIDTH)
-        class_mask = self.class_mask.view(np.float32)
+        mirror = queries is known and self.neighbors == 1
+        class_mask, work = self.class_mask.view(np.float32), aligned_zeros(_CHUNK + mirror * known.shape[1], WIDTH)
         _nearest_keys(
-            known, self.patients, self.floors, self.class_bits, class_mask, queries, query_patients, keys, mirrored
+            known, self.patients, self.floors, self.class_bits, class_mask, queries, query_patients, keys, work
         )
         votes = np.zeros((queries.shape[1], self.classes))
         _count_votes(keys, keys.view(np.int32), self.class_mask[0], votes)
@@ -103,55 +105,60 @@ def _nearest_keys(
     queries: np.ndarray,
     query_patients: np.ndarray,
     keys: np.ndarray,
-    mirrored: np.ndarray,
+    work: np.ndarray,
 ) -> None:
+    """`work` holds a chunk of distances, and then, if it has room, each known row's nearest among earlier queries."""
     features, rows = known.shape
     neighbors, query_count = keys.shape
-    mirror = len(mirrored) > 1
-    mask = spread(class_mask, 0)
+    mirror = len(work) > _CHUNK
     for index in range(0, keys.size, WIDTH):
         store(keys, index, np.inf)
-    for index in range(0, mirrored.size, WIDTH):
-        store(mirrored, index, np.inf)
+    for index in range(0, work.size, WIDTH):
+        store(work, index, np.inf)
     for start in range(0, query_count, WIDTH):
-        own_patients = load(query_patients, start)
-        worst = filled(np.inf)
-        for block in range(start if mirror else 0, rows, _BLOCK):
-            a, b = spread(floors, block), spread(floors, block + 1)
-            c, d = spread(floors, block + 2), spread(floors, block + 3)
-            for feature in range(features):
-                query, at = load(queries, feature * query_count + start), feature * rows + block
-                gap = query - spread(known, at)
-                a += gap * gap
-                gap = query - spread(known, at + 1)
-                b += gap * gap
-                gap = query - spread(known, at + 2)
-                c += gap * gap
-                gap = query - spread(known, at + 3)
-                d += gap * gap
-            for row in range(block, block + _BLOCK):
-                distance, a, b, c = a, b, c, d
-                same_patient = own_patients == spread(patients, row)
-                key = where(same_patient, np.inf, with_bits(distance, mask, spread(class_bits, row)))
+        for first in range(start if mirror else 0, rows, _CHUNK):
+            count = min(_CHUNK, rows - first)
+            for offset in range(0, count, _BLOCK):
+                row = first + offset
+                a, b = spread(floors, row), spread(floors, row + 1)
+                c, d = spread(floors, row + 2), spread(floors, row + 3)
+                for feature in range(features):
+                    query, at = load(queries, feature * query_count + start), feature * rows + row
+                    gap = query - spread(known, at)
+                    a += gap * gap
+                    gap = query - spread(known, at + 1)
+                    b += gap * gap
+                    gap = query - spread(known, at + 2)
+                    c += gap * gap
+                    gap = query - spread(known, at + 3)
+                    d += gap * gap
+                store(work, offset * WIDTH, a)
+                store(work, (offset + 1) * WIDTH, b)
+                store(work, (offset + 2) * WIDTH, c)
+                store(work, (offset + 3) * WIDTH, d)
+            own_patients, mask = load(query_patients, start), spread(class_mask, 0)
+            worst = load(keys, (neighbors - 1) * query_count + start)
+            for offset in range(count):
+                row = first + offset
+                distance = where(own_patients == spread(patients, row), _NEVER, load(work, offset * WIDTH))
+                key = with_bits(distance, mask, spread(class_bits, row))
                 if mirror:
-                    worst = minimum(worst, key)
-                    key = where(same_patient, np.inf, with_bits(distance, mask, load(class_bits, start)))
-                    store(mirrored, row * WIDTH, minimum(load(mirrored, row * WIDTH), key))
+                    worst, at = minimum(worst, key), (_CHUNK + row) * WIDTH
+                    store(work, at, minimum(load(work, at), with_bits(distance, mask, load(class_bits, start))))
                 elif any_lane(key < worst):
                     for rank in range(neighbors):
                         held = load(keys, rank * query_count + start)
                         worst, key = minimum(held, key), maximum(held, key)
                         store(keys, rank * query_count + start, worst)
+            store(keys, (neighbors - 1) * query_count + start, worst)
         if mirror:
-            store(keys, start, worst)
             for row in range(start, start + WIDTH):
-                for lane in range(WIDTH):
-                    keys[0, row] = min(keys[0, row], mirrored[row, lane])
+                keys[0, row] = min(keys[0, row], least_lane(load(work, (_CHUNK + row) * WIDTH)))
 
 
 @kernel
 def _count_votes(keys: np.ndarray, bits: np.ndarray, class_mask: int, votes: np.ndarray) -> None:
     for rank in range(len(keys)):
         for query in range(len(votes)):
-            if keys[rank, query] < 1e38:
+            if keys[rank, query] < _NEVER:
                 votes[query, bits[rank, query] & class_mask] += 1

@@ -125,11 +125,10 @@ def _each(value: float) -> Any:
     return (_INTEGERS if isinstance(value, int) else _FLOATS)([value] * WIDTH)
 
 
-def _extreme(builder: Any, name: str, a: Any, b: Any) -> Any:
-    # Written as a comparison and a choice, this would turn the store that follows it into a slow masked one.
-    kind = ir.FunctionType(_FLOATS, [_FLOATS, _FLOATS])
+def _call(builder: Any, name: str, *vectors: Any, result: Any = _FLOATS) -> Any:
+    kind = ir.FunctionType(result, [_FLOATS] * len(vectors))
     function = builder.module.declare_intrinsic(f"llvm.{name}.v{WIDTH}f32", fnty=kind)
-    return builder.call(function, [a, b], fastmath=("nnan", "nsz"))
+    return builder.call(function, vectors, fastmath=("nnan", "nsz"))
 
 
 def _polynomial(builder: Any, x: Any, function: Operation, degree: int, domain: tuple[float, float]) -> Any:
@@ -175,12 +174,17 @@ def any_lane(builder: Any, mask: Any) -> Any:
 
 @_operation(_LANES, _LANES, _LANES)
 def minimum(builder: Any, a: Any, b: Any) -> Any:
-    return _extreme(builder, "minnum", a, b)
+    return _call(builder, "minnum", a, b)
 
 
 @_operation(_LANES, _LANES, _LANES)
 def maximum(builder: Any, a: Any, b: Any) -> Any:
-    return _extreme(builder, "maxnum", a, b)
+    return _call(builder, "maxnum", a, b)
+
+
+@_operation(types.float32, _LANES)
+def least_lane(builder: Any, values: Any) -> Any:
+    return _call(builder, "vector.reduce.fmin", values, result=ir.FloatType())
 
 
 @_operation(_LANES, _LANES, _LANES, _LANES)
@@ -193,7 +197,7 @@ def with_bits(builder: Any, values: Any, mask: Any, bits: Any) -> Any:
 @_operation(_LANES, _LANES)
 def exp2(builder: Any, x: Any) -> Any:
     """2 to the power of x, to 3e-7 of its value. x is held within +-60, so that products of results stay finite."""
-    x = _extreme(builder, "minnum", _extreme(builder, "maxnum", x, _each(-60.0)), _each(60.0))
+    x = _call(builder, "minnum", _call(builder, "maxnum", x, _each(-60.0)), _each(60.0))
     rounder = _each(1.5 * 2**_MANTISSA_BITS)  # adding it leaves the nearest whole number in the lowest bits
     shifted = builder.fadd(x, rounder)
     power = _polynomial(builder, builder.fsub(x, builder.fsub(shifted, rounder)), np.exp2, 5, (-0.5, 0.5))

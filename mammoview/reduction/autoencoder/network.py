@@ -9,7 +9,6 @@ import numpy as np
 from mammoview.classifiers.lanes import WIDTH, aligned_zeros, exp2, filled, in_lanes, load, padded, spread, store
 from mammoview.core.kernels import kernel
 
-DEPTH = 4
 _BLOCK = 5  # units summed at once: their lanes fill the registers of an AVX2 processor
 _LOG2_E = math.log2(math.e)
 
@@ -40,7 +39,7 @@ class Network:
     Data lies as `columns`, one row for each feature or unit.
     """
 
-    def __init__(self, sizes: tuple[int, ...]) -> None:
+    def __init__(self, sizes: tuple[int, ...], *, linear_code: bool = True) -> None:
         """`sizes` are the widths from the input down to the code."""
         widths = (*sizes, *sizes[-2::-1])
         depth = len(sizes) - 1
@@ -48,7 +47,14 @@ class Network:
         genes = _consecutive((*(a * b for a, b in pairwise(sizes)), *widths[1:]))
         tied = genes[:depth] + genes[:depth][::-1]
         self.layers = [
-            Layer(tied[i], genes[depth + i], units[i], units[i + 1], transposed=i >= depth, linear=i == depth - 1)
+            Layer(
+                tied[i],
+                genes[depth + i],
+                units[i],
+                units[i + 1],
+                transposed=i >= depth,
+                linear=linear_code and i == depth - 1,
+            )
             for i in range(2 * depth)
         ]
         self.encoder, self.decoder = self.layers[:depth], self.layers[depth:]

@@ -1,0 +1,11 @@
+"""Compiles the classifiers' kernels before they are needed."""
+
+import numpy as np
+
+from mammoview.classifiers.catalog import CLASSIFIERS
+
+
+def warm_up() -> None:
+    values, labels = np.arange(16.0).reshape(8, 2), np.arange(8) // 4
+    for entry in CLASSIFIERS:
+        entry.load()().fit(values, labels).predict(values)

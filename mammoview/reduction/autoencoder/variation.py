@@ -1,0 +1,71 @@
+"""How offspring come to differ from their parents. Every gene stays within +-`bound`."""
+
+import numpy as np
+
+from mammoview.classifiers.lanes import WIDTH, exp2, load, log2, maximum, minimum, store, where
+from mammoview.core.kernels import kernel
+
+CROSSOVER_PROBABILITY = 0.9
+DISTRIBUTION_INDEX = 20
+GAUSSIAN_PROBABILITY = 0.4
+_POWER = DISTRIBUTION_INDEX + 1.0
+_LEAST_GAP = 1e-14
+
+
+def crossover(mother: np.ndarray, father: np.ndarray, bound: float, rng: np.random.Generator) -> list[np.ndarray]:
+    """Deb's bounded simulated binary crossover. Parents that it leaves alone are returned themselves."""
+    if rng.random() >= CROSSOVER_PROBABILITY or mother is father:
+        return [mother, father]
+    children = [np.empty_like(mother), np.empty_like(father)]
+    _simulated_binary(mother, father, rng.random(len(mother), np.float32), bound, children[0], children[1])
+    return children
+
+
+def mutate_polynomial(genome: np.ndarray, bound: float, rng: np.random.Generator) -> np.ndarray:
+    """Deb's bounded polynomial mutation, of each gene with probability 1/n. An unchanged genome is returned itself."""
+    count = rng.binomial(len(genome), 1 / len(genome))
+    if not count:
+        return genome
+    genes, draws = rng.choice(len(genome), count, replace=False), rng.random(count)
+    direction, nearness = np.sign(draws - 0.5), 1 - np.abs(2 * draws - 1)
+    behind = (bound + direction * genome[genes]) / (2 * bound)
+    steps = 1 - (nearness + (1 - nearness) * behind**_POWER) ** (1 / _POWER)
+    return _moved(genome, genes, direction * steps * 2 * bound, bound)
+
+
+def mutate_gaussian(genome: np.ndarray, bound: float, rng: np.random.Generator) -> np.ndarray:
+    """The paper's mutation for AEEA: with probability 0.4, one gene moves by a normal step of variance 1."""
+    if rng.random() >= GAUSSIAN_PROBABILITY:
+        return genome
+    return _moved(genome, rng.integers(len(genome), size=1), rng.standard_normal(1), bound)
+
+
+def _moved(genome: np.ndarray, genes: np.ndarray, steps: np.ndarray, bound: float) -> np.ndarray:
+    mutant = genome.copy()
+    mutant[genes] = (genome[genes] + steps).clip(-bound, bound)
+    return mutant
+
+
+@kernel
+def _simulated_binary(
+    mother: np.ndarray, father: np.ndarray, draws: np.ndarray, bound: float, daughter: np.ndarray, son: np.ndarray
+) -> None:
+    """One draw serves a gene three times: its half says whether to cross, its quarter whether to swap, and its place
+    within that quarter how far to spread.
+    """
+    for start in range(0, len(mother), WIDTH):
+        at = min(start, len(mother) - WIDTH)  # the last lanes overlap those before them
+        hers, his, draw = load(mother, at), load(father, at), load(draws, at) * 4.0
+        low, high = minimum(hers, his), maximum(hers, his)
+        gap, middle = maximum(high - low, _LEAST_GAP), (low + high) * 0.5
+        swap = draw < 1.0
+        place = where(swap, draw, minimum(draw - 1.0, 1.0))
+        down = up = gap
+        for room in (low + bound, bound - high):
+            odds = place * (2.0 - exp2(log2(1.0 + 2.0 * room / gap) * -_POWER))
+            spread = exp2(where(odds < 1.0, 1 / _POWER, -1 / _POWER) * log2(minimum(odds, 2.0 - odds)))
+            down, up = up, spread * gap * 0.5
+        lower, upper = maximum(middle - down, -bound), minimum(middle + up, bound)
+        cross = where(high - low < _LEAST_GAP, 4.0, draw) < 2.0
+        store(daughter, at, where(cross, where(swap, upper, lower), hers))
+        store(son, at, where(cross, where(swap, lower, upper), his))
