@@ -14,6 +14,7 @@ from mammoview.reviews.shapes import Shape
 CATEGORIES = ("0", "1", "2", "3", "4", "4A", "4B", "4C", "5", "6")
 LESION_TYPES = ("mass", "calcifications", "distortion", "asymmetry", "other")
 RIGHT, LEFT, UNKNOWN_SIDE = SIDES = ("R", "L", "")
+SIDE_NAMES = {RIGHT: "Right", LEFT: "Left", UNKNOWN_SIDE: "Breast"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,13 +28,14 @@ class ImageRecord:
     frames: int = 1
     side: str = UNKNOWN_SIDE
     view: str = ""
+    detail: str = ""  # what sets it apart from a standard view, such as "magnification"
     spacing_mm: tuple[float, float] | None = None
     sop_uid: str = ""
     synthetic: bool = False
 
     @property
     def title(self) -> str:
-        return f"{self.side} {self.view}".strip() or "Image"
+        return " ".join(filter(None, (self.side, self.view, self.detail))) or "Image"
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,13 @@ class Reading:
     def finding(self, number: int | None) -> Finding | None:
         return next((finding for finding in self.findings if finding.number == number), None)
 
+    def owner_of(self, roi: Roi) -> Finding | None:
+        return next((finding for finding in self.findings if roi in finding.rois), None)
+
+    def rois(self) -> list[Roi]:
+        """Those of the findings, then the rulers."""
+        return [*(roi for finding in self.findings for roi in finding.rois), *self.rulers]
+
     def breast(self, side: str) -> Breast:
         return self.breasts.get(side, Breast())
 
@@ -108,6 +117,10 @@ class Exam:
     def sides(self) -> tuple[str, ...]:
         return tuple(side for side in SIDES if any(image.side == side for image in self.images))
 
+    @property
+    def holds_work(self) -> bool:
+        return self.read or self.reading != Reading()
+
     def image(self, key: str) -> ImageRecord:
         return {image.key: image for image in self.images}[key]
 
@@ -135,6 +148,7 @@ class Study:
 
     cases: tuple[str, ...]
     blinded: bool = True
+    ended: bool = False
 
 
 @dataclass(frozen=True)
@@ -144,6 +158,17 @@ class Review:
     exams: Mapping[str, Exam] = field(default_factory=dict)
     reader: str = ""
     study: Study | None = None
+
+    @property
+    def running_study(self) -> Study | None:
+        return self.study if self.study and not self.study.ended else None
+
+    @property
+    def blinded(self) -> bool:
+        return bool(self.running_study and self.running_study.blinded)
+
+    def hides_predictions(self, exam: Exam) -> bool:
+        return self.blinded and exam.blind_reading is None
 
     def with_exams(self, *exams: Exam) -> "Review":
         return replace(self, exams={**self.exams, **{exam.key: exam for exam in exams}})

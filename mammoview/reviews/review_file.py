@@ -77,7 +77,7 @@ def _review(document: Document, folder: Path) -> Review:
     if (study := document["study"]) is None:
         return review
     cases = tuple(_one_of(key, review.exams) for key in study["cases"])
-    return replace(review, study=Study(cases, bool(study["blinded"])))
+    return replace(review, study=Study(cases, bool(study["blinded"]), bool(study["ended"])))
 
 
 def _followed(image: ImageRecord, old_folder: Path, folder: Path) -> ImageRecord:
@@ -114,6 +114,7 @@ def _image(document: Document) -> ImageRecord:
         frames=int(document["frames"]),
         side=_one_of(document["side"], SIDES),
         view=str(document["view"]),
+        detail=str(document["detail"]),
         spacing_mm=None if spacing is None else (float(spacing[0]), float(spacing[1])),
         sop_uid=str(document["sop_uid"]),
         synthetic=bool(document["synthetic"]),

@@ -1,13 +1,11 @@
 """What a reader draws, as geometry in the stored image's unflipped pixels."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from mammoview.imaging.geometry import Box
+from mammoview.imaging.geometry import Box, Point
 
-Point = tuple[float, float]
 BOX, ELLIPSE, FREEHAND, LINE = KINDS = ("box", "ellipse", "freehand", "line")
 MAX_POINTS = 10_000
 _ELLIPSE_STEPS = 72
@@ -30,12 +28,12 @@ class Shape:
 
     @classmethod
     def filling(cls, box: Box, kind: str = BOX) -> "Shape":
-        return cls(kind, ((box.x, box.y), (box.x + box.width, box.y + box.height)))
+        return cls(kind, ((box.x, box.y), (box.right, box.bottom)))
 
     @property
     def box(self) -> Box:
         """The bounding box, which is what a model sees."""
-        return bounding_box(self.points)
+        return Box.around(self.points)
 
     def outline(self) -> tuple[Point, ...]:
         """The vertices of a polygon that follows the shape; the first is not repeated at the end."""
@@ -43,8 +41,7 @@ class Shape:
             return self.points
         box = self.box
         if self.kind == BOX:
-            right, bottom = box.x + box.width, box.y + box.height
-            return (box.x, box.y), (right, box.y), (right, bottom), (box.x, bottom)
+            return (box.x, box.y), (box.right, box.y), (box.right, box.bottom), (box.x, box.bottom)
         x, y = box.centre
         angles = (math.tau * step / _ELLIPSE_STEPS for step in range(_ELLIPSE_STEPS))
         return tuple((x + math.cos(angle) * box.width / 2, y + math.sin(angle) * box.height / 2) for angle in angles)
@@ -74,8 +71,3 @@ class Shape:
         sizes = [math.hypot(width, height)] if self.kind == LINE else [width, height]
         digits, unit = (1, "mm") if spacing_mm else (0, "px")
         return " × ".join(f"{size:.{digits}f}" for size in sizes) + f" {unit}"
-
-
-def bounding_box(points: Iterable[Point]) -> Box:
-    xs, ys = zip(*points, strict=True)
-    return Box(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))

@@ -1,23 +1,179 @@
-"""The Review workspace."""
+"""The Review workspace, which puts its parts together."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+from PySide6.QtCore import QPoint, Qt, Slot
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
+
 from mammoview.gui.commands import CommandSet
 from mammoview.gui.context import AppContext
-from mammoview.gui.widgets import EmptyPane
+from mammoview.gui.review.autosave import Autosave
+from mammoview.gui.review.breast_panel import BreastPanel
+from mammoview.gui.review.command_list import ALWAYS_POSSIBLE, UNBLINDING, review_commands
+from mammoview.gui.review.exporter import Exporter
+from mammoview.gui.review.finding_panel import FindingPanel
+from mammoview.gui.review.image_lister import ImageLister
+from mammoview.gui.review.labeller import Labeller
+from mammoview.gui.review.picture_loader import PictureLoader
+from mammoview.gui.review.pointer import GESTURES
+from mammoview.gui.review.predictor import Predictor
+from mammoview.gui.review.review_files import ReviewFiles
+from mammoview.gui.review.save_banner import SaveBanner
+from mammoview.gui.review.session import Session
+from mammoview.gui.review.study_control import StudyControl
+from mammoview.gui.review.thumbnails import Thumbnails
+from mammoview.gui.review.toolbar import Toolbar
+from mammoview.gui.review.viewer import Viewer
+from mammoview.gui.review.worklist import Worklist
+from mammoview.gui.widgets import EmptyPane, push_button
 from mammoview.gui.workspace import Workspace
 from mammoview.imaging.geometry import Box
+from mammoview.reviews.review_file import REVIEW_SUFFIX
+
+_WORKLIST_WIDTH, _PANEL_WIDTH = 220, 312
+_POINTER_MENU = "delete", "join", "split", "", "fit", "life-size", "reset-tone", "", "correct", "header"
 
 
 class ReviewWorkspace(Workspace):
+    gestures = GESTURES
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self.commands = CommandSet([], self)
-        self.setCentralWidget(EmptyPane("Open a mammogram", "Drop images or a folder here."))
+        self.session = session = Session(self)
+        self.autosave = Autosave(context.jobs, session, self)
+        self.files = ReviewFiles(context, session, self.autosave, self)
+        self.loader = PictureLoader(context.jobs, self)
+        self.viewer = viewer = Viewer(context, session, self.loader)
+        self.predictor = Predictor(context, session, self.loader, self)
+        self.labeller = Labeller(context, session, viewer)
+        self.lister = ImageLister(context, session, self.files, viewer)
+        self.study = StudyControl(context, session, self.files, viewer)
+        self.exporter = Exporter(context, session, self)
+        self.worklist = Worklist(session, Thumbnails(context.jobs, self.loader, self), viewer)
+        self.findings = FindingPanel(context, session, viewer, self.labeller, self.predictor)
+        self.breasts = BreastPanel(session, self.labeller, viewer)
+        self.banner = SaveBanner(self.autosave, self.files.save_as)
+        self.commands = CommandSet(review_commands(self), self)
+        self.commands["delete"].setShortcuts([QKeySequence(key) for key in ("X", "Del", "Backspace")])
+        self.toolbar = Toolbar(self.commands, session, viewer)
+        self.welcome = self._make_welcome()
+        self._lay_out()
+
+        session.changed.connect(self._offer_commands)
+        session.exam_shown.connect(self._show_page)
+        viewer.changed.connect(self._show_switches)
+        viewer.pointer.menu_requested.connect(self._show_pointer_menu)
+        self.autosave.changed.connect(self._name_review)
+        self._offer_commands()
+
+    def resume(self) -> None:
+        self.files.resume()
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        raise NotImplementedError
+        reviews = [path for path in paths if path.suffix.lower() == REVIEW_SUFFIX]
+        if reviews:
+            self.files.open(reviews[-1])
+        if images := [path for path in paths if path not in reviews]:
+            self.lister.open(images)
 
     def show_image(self, path: Path, box: Box | None) -> None:
-        raise NotImplementedError
+        self.lister.point_out(path, box)
+
+    def prepare_to_close(self) -> bool:
+        return self.files.may_leave()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_page()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.welcome.setGeometry(self.rect())
+
+    def _make_welcome(self) -> EmptyPane:
+        return EmptyPane(
+            "Open a mammogram",
+            "Drop images, a folder or a DICOMDIR here. Then draw round anything to see its predicted class.\n"
+            "Research software, not a medical device.\n",
+            push_button("Open a folder…", self.lister.choose_folder, primary=True),
+            push_button("Open images…", self.lister.choose_images),
+            push_button("Try a synthetic exam", self.lister.open_phantom),
+            push_button("Watch MOAE train on real data", self.context.demo_requested.emit),
+        )
+
+    def _lay_out(self) -> None:
+        self.welcome.setParent(self)  # it covers the panels, which so keep the places that the user gave them
+        self.welcome.setAutoFillBackground(True)
+        self.addToolBar(self.toolbar)
+        self.setCentralWidget(_column(self.banner, self.viewer))
+        panel = _column(self.findings, self.breasts, margins=(4, 0, 8, 6))
+        panel.setMinimumWidth(_PANEL_WIDTH)
+        left = self.add_dock("Worklist", self.worklist, Qt.DockWidgetArea.LeftDockWidgetArea)
+        right = self.add_dock("Findings", panel, Qt.DockWidgetArea.RightDockWidgetArea)
+        self.resizeDocks([left, right], [_WORKLIST_WIDTH, _PANEL_WIDTH], Qt.Orientation.Horizontal)
+
+    @Slot()
+    def _show_page(self) -> None:
+        self.welcome.setVisible(not self.session.review.exams)
+        self.welcome.raise_()
+        (self.viewer if self.session.review.exams else self.welcome).setFocus()
+
+    @Slot()
+    def _offer_commands(self) -> None:
+        session, review, finding = self.session, self.session.review, self.session.finding
+        conditions = {
+            "undo": session.history.done,
+            "redo": session.history.undone,
+            "delete": session.selected,
+            "join": finding,
+            "split": finding and len(finding.rois) > 1,
+            "lesion-type": finding,
+            "note": finding,
+            "unread": session.exam and session.exam.read,
+            "header": not session.anonymous,
+            "remove": not review.study,
+            "study": session.cases,
+            "end-study": review.running_study,
+        }
+        for command in self.commands.commands:
+            possible = (session.exam or command.id in ALWAYS_POSSIBLE) and conditions.get(command.id, True)
+            self.commands[command.id].setEnabled(bool(possible) and not (review.blinded and command.id in UNBLINDING))
+        for name, steps in ("undo", session.history.done), ("redo", session.history.undone):
+            self.commands[name].setText(f"{name.capitalize()} {steps[-1].title if steps else ''}".strip())
+        self._name_review()
+
+    @Slot()
+    def _show_switches(self) -> None:
+        self.commands[self.viewer.hanging].setChecked(True)
+        self.commands["marks"].setChecked(not self.viewer.state.shows_marks)
+
+    @Slot()
+    def _name_review(self) -> None:
+        review, path = self.session.review, self.autosave.path
+        if review.running_study:
+            self.toolbar.note.setText(f"{'Blinded study' if review.blinded else 'Study'}, read by {review.reader}")
+        elif path and not self.autosave.problem:
+            self.toolbar.note.setText("Saved" if self.session.anonymous else f"Saved in {path.stem}")
+        else:
+            self.toolbar.note.clear()
+
+    @Slot(QPoint)
+    def _show_pointer_menu(self, at: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for name in _POINTER_MENU:
+            if not name:
+                menu.addSeparator()
+            elif self.commands[name].isEnabled():
+                menu.addAction(self.commands[name])
+        menu.popup(at)
+
+
+def _column(*widgets: QWidget, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QWidget:
+    column = QWidget()
+    layout = QVBoxLayout(column)
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(2)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return column

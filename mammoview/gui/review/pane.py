@@ -1,0 +1,146 @@
+"""One image on screen."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QScrollBar, QWidget
+
+from mammoview.gui import theme
+from mammoview.gui.review import corner_labels
+from mammoview.gui.review.drags import Drag, handles
+from mammoview.gui.review.hanging import ImageRef
+from mammoview.gui.review.painting import (
+    RULER,
+    UNCLASSED,
+    Mark,
+    PicturePainter,
+    colour_of,
+    paint_handles,
+    paint_mark,
+    rectangle,
+    verdict,
+)
+from mammoview.gui.review.session import Session
+from mammoview.gui.review.viewer_state import Hung, ViewerState
+from mammoview.imaging.geometry import Box, Point
+from mammoview.reviews.document import LEFT, Roi
+from mammoview.reviews.shapes import LINE, Shape
+
+_LENS_SIDE = 260
+_FRAME_BAR_WIDTH = 10
+
+
+class Pane(QWidget):
+    def __init__(self, session: Session, state: ViewerState, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session, self._state = session, state
+        self._painter: PicturePainter | None = None
+        self.ref: ImageRef | None = None
+        self.message = ""  # shown in place of a picture
+        self.drag: Drag | None = None
+        self.lens: Point | None = None
+        self.frame_bar = QScrollBar(Qt.Orientation.Horizontal, self)
+        self.frame_bar.setCursor(Qt.CursorShape.ArrowCursor)
+        self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * 0.9)
+        self.setFont(font)
+
+    @property
+    def hung(self) -> Hung | None:
+        return self._state.hung.get(self.ref) if self.ref else None
+
+    def rois(self) -> list[Roi]:
+        """Those on the frame on show."""
+        if not (self.ref and self.hung and self._state.shows_marks):
+            return []
+        rois = self._session.review.exams[self.ref.exam].reading.rois()
+        return [roi for roi in rois if (roi.image, roi.frame) == (self.ref.image, self.hung.frame)]
+
+    def show_image(self, ref: ImageRef | None, message: str) -> None:
+        if ref != self.ref:
+            self.drag = self._painter = None
+        self.ref, self.message = ref, message
+        hung = self.hung
+        self.frame_bar.setVisible(bool(hung and hung.record.frames > 1))
+        if ref and hung:
+            self.frame_bar.blockSignals(True)
+            self.frame_bar.setRange(0, hung.record.frames - 1)
+            self.frame_bar.setValue(self._state.frame_of(ref, hung.record))
+            self.frame_bar.blockSignals(False)
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.frame_bar.setGeometry(0, self.height() - _FRAME_BAR_WIDTH, self.width(), _FRAME_BAR_WIDTH)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), Qt.GlobalColor.black)
+            ref, hung = self.ref, self.hung
+            if ref and hung:
+                self._paint_picture(painter, ref, hung)
+            if self.message:
+                painter.setPen(QColor(theme.MUTED))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(16, 16, -16, -16), flags, self.message)
+            if ref:
+                self._paint_corners(painter, ref)
+            if ref and hung and self.lens:
+                self._paint_lens(painter, ref, hung, self.lens)
+
+    def _paint_picture(self, painter: QPainter, ref: ImageRef, hung: Hung) -> None:
+        area, projection = Box(0, 0, self.width(), self.height()), self._state.projection(ref)
+        self._picture_painter(hung).paint(painter, hung.picture, projection, area, self._state.ratio)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for mark in self._marks(ref, hung):
+            paint_mark(painter, mark, projection, area)
+            if mark.selected or mark.shape.kind == LINE:
+                paint_handles(painter, handles(mark.shape, projection).values(), mark.colour)
+
+    def _picture_painter(self, hung: Hung) -> PicturePainter:
+        if not self._painter or (self._painter.first, self._painter.look) != (hung.first, self._state.look):
+            self._painter = PicturePainter(hung.first, self._state.look)
+        return self._painter
+
+    def _marks(self, ref: ImageRef, hung: Hung) -> list[Mark]:
+        session, drag, spacing = self._session, self.drag, hung.record.spacing_mm
+        exam, dragged = session.review.exams[ref.exam], drag.shape() if drag else None
+        marks = []
+        if (pointed_out := self._state.pointed_out) and pointed_out[0] == ref and self._state.shows_marks:
+            marks.append(Mark(Shape.filling(pointed_out[1]), theme.TEXT, below="from Research", dashed=True))
+        for roi in self.rois():
+            shape = dragged if dragged and drag and drag.roi == roi else roi.shape
+            selected = exam is session.exam and roi == session.selected
+            if not (finding := exam.reading.owner_of(roi)):
+                marks.append(Mark(shape, RULER, below=shape.size_text(spacing), selected=selected))
+                continue
+            prediction = None if session.review.hides_predictions(exam) or shape != roi.shape else finding.prediction
+            above = f"{finding.number}  {verdict(prediction)}" if prediction else str(finding.number)
+            below = shape.size_text(spacing) if selected else ""
+            marks.append(Mark(shape, colour_of(prediction), above, below, selected))
+        if dragged and drag and not drag.roi:
+            marks.append(Mark(dragged, RULER if dragged.kind == LINE else UNCLASSED, below=dragged.size_text(spacing)))
+        return marks
+
+    def _paint_corners(self, painter: QPainter, ref: ImageRef) -> None:
+        placement, pane = self._state.placements.get(ref), QRectF(self.rect())
+        side = self._session.review.exams[ref.exam].image(ref.image).side
+        right = placement.wall_on_left if placement else side == LEFT
+        lines = corner_labels.top_lines(self._session, self._state, ref)
+        corner_labels.paint_lines(painter, lines, pane, right=right, bottom=False)
+        if placement:
+            lines = corner_labels.bottom_lines(self._state, ref)
+            corner_labels.paint_lines(painter, lines, pane, right=right, bottom=True)
+
+    def _paint_lens(self, painter: QPainter, ref: ImageRef, hung: Hung, at: Point) -> None:
+        """Shows every stored pixel, and at least doubles what is on screen."""
+        factor = max(1 / self._state.magnification(ref), 2)
+        lens, projection = Box.centred(*at, _LENS_SIDE, _LENS_SIDE), self._state.projection(ref).magnified(factor, *at)
+        painter.setClipRect(rectangle(lens))
+        painter.fillRect(rectangle(lens), Qt.GlobalColor.black)
+        self._picture_painter(hung).paint(painter, hung.picture, projection, lens, self._state.ratio)
+        painter.setClipping(False)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QPen(QColor(theme.MUTED), 1))
+        painter.drawRect(rectangle(lens))
+        painter.drawText(QPointF(lens.x + 6, lens.bottom - 6), f"{factor * self._state.magnification(ref):.0%}")

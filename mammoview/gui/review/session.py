@@ -1,0 +1,170 @@
+"""The open review, the exam on show and the selection. Every change to them passes through here."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from mammoview.reviews.document import Exam, Finding, Review, Roi
+from mammoview.reviews.history import Exams, History
+
+
+class Session(QObject):
+    modified = Signal()  # there is something to save
+    changed = Signal()  # there is something to show
+    exam_shown = Signal()  # another exam is on show, or none; `changed` follows
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.review = Review()
+        self.history = History()
+        self.cases: list[str] = []  # the worklist's exams, in its order
+        self.selected: Roi | None = None
+        self.hides_identity = False
+        self._exam_key = ""
+        self._patient_names: dict[str, str] = {}
+        self._search = ""
+
+    @property
+    def exam(self) -> Exam | None:
+        return self.review.exams.get(self._exam_key)
+
+    @property
+    def finding(self) -> Finding | None:
+        return self.exam.reading.owner_of(self.selected) if self.exam and self.selected else None
+
+    @property
+    def anonymous(self) -> bool:
+        return self.hides_identity or self.review.blinded
+
+    def title_of(self, exam: Exam) -> str:
+        if not self.anonymous:
+            return _label(exam)
+        study = self.review.running_study
+        order = study.cases if study else self.cases
+        return f"Case {order.index(exam.key) + 1}" if exam.key in order else "Case"
+
+    def name_of(self, exam: Exam) -> str:
+        """The patient's name, where it may be shown and says more than her id."""
+        name = self._patient_names.get(exam.key, "")
+        return "" if self.anonymous or name == exam.patient else name
+
+    def start(self, review: Review, exam_key: str = "") -> None:
+        """On the exam given, or else on the first that is unread."""
+        self.review, self.history, self._patient_names = review, History(), {}
+        self._list_cases()
+        unread = (key for key in self.cases if not review.exams[key].read)
+        self._show(exam_key if exam_key in self.cases else next(unread, next(iter(self.cases), "")))
+
+    def show(self, exam_key: str) -> None:
+        if exam_key != self._exam_key:
+            self._show(exam_key)
+
+    def step(self, step: int) -> None:
+        self.show(self.neighbour(step) or self._exam_key)
+
+    def neighbour(self, step: int) -> str | None:
+        place = self.cases.index(self._exam_key) + step if self._exam_key in self.cases else 0
+        return self.cases[place] if 0 <= place < len(self.cases) else None
+
+    def next_unread(self) -> str | None:
+        place = self.cases.index(self._exam_key) if self._exam_key in self.cases else -1
+        later = (*self.cases[place + 1 :], *self.cases[: max(place, 0)])
+        return next((key for key in later if not self.review.exams[key].read), None)
+
+    def select(self, roi: Roi | None) -> None:
+        if roi != self.selected:
+            self.selected = roi
+            self.changed.emit()
+
+    def search(self, text: str) -> None:
+        self._search = text
+        self._list_cases()
+        self.changed.emit()
+
+    def hide_identity(self, hidden: bool) -> None:
+        self.hides_identity = hidden
+        self.changed.emit()
+
+    def learn_names(self, names: Mapping[str, str]) -> None:
+        """By exam. They come from the images each time, as a review's file holds none."""
+        self._patient_names |= names
+        self.search(self._search)
+
+    def edit(self, title: str, exam: Exam, *, select: Roi | None = None, merge: bool = False) -> None:
+        """An edit that can be undone."""
+        self.selected = select or self.selected
+        self.edit_exams(title, {exam.key: exam}, merge=merge)
+
+    def edit_exams(self, title: str, exams: Exams, *, merge: bool = False) -> None:
+        self.record(self.history.apply(self.review, title, exams, merge=merge))
+
+    def undo(self) -> None:
+        if self.history.done:
+            self._travel(self.history.done[-1].before, self.history.undo(self.review))
+
+    def redo(self) -> None:
+        if self.history.undone:
+            self._travel(self.history.undone[-1].after, self.history.redo(self.review))
+
+    def retract(self) -> None:
+        """Take back the last edit as never meant, so that it cannot be redone."""
+        self.undo()
+        self.history.undone.clear()
+        self.changed.emit()
+
+    def record(self, review: Review) -> None:
+        """A change that is no edit of the reader's, such as a prediction or newly listed images."""
+        if review is self.review:
+            return
+        finding, successor = self.finding, self.neighbour(1) or self.neighbour(-1)
+        old, self.review = self.review, review
+        if (old.exams.keys(), old.study) != (review.exams.keys(), review.study):
+            self._list_cases()
+        self.modified.emit()
+        if self._exam_key and not self.exam:
+            self._show(successor if successor in self.cases else next(iter(self.cases), ""))
+            return
+        if self.exam and self.selected and self.selected not in self.exam.reading.rois():
+            same, image = self.exam.reading.finding(finding.number if finding else None), self.selected.image
+            self.selected = min(same.rois, key=lambda roi: roi.image != image) if same else None
+        self.changed.emit()
+
+    def add_seconds(self, seconds: float) -> None:
+        if exam := self.exam:
+            self.review = self.review.with_exams(replace(exam, seconds=round(exam.seconds + seconds, 2)))
+            self.modified.emit()
+
+    def _travel(self, exams: Exams, review: Review) -> None:
+        self.record(review)
+        if self._exam_key not in exams and (changed := [key for key in exams if key in self.cases]):
+            self.show(changed[0])  # an edit is never undone out of sight
+
+    def _show(self, exam_key: str) -> None:
+        self._exam_key = exam_key
+        findings = self.exam.reading.findings if self.exam else ()
+        self.selected = findings[0].rois[0] if findings else None
+        self.exam_shown.emit()
+        self.changed.emit()
+
+    def _list_cases(self) -> None:
+        if study := self.review.running_study:
+            self.cases = list(study.cases)
+            return
+        words = self._search.casefold().split()
+        exams = [exam for exam in self.review.exams.values() if all(word in self._searched(exam) for word in words)]
+        exams.sort(key=lambda exam: exam.date, reverse=True)
+        self.cases = [exam.key for exam in sorted(exams, key=lambda exam: _in_number_order(_label(exam)))]
+
+    def _searched(self, exam: Exam) -> str:
+        files = (image.path.name for image in exam.images)
+        return " ".join((exam.patient, self._patient_names.get(exam.key, ""), exam.date, *files)).casefold()
+
+
+def _label(exam: Exam) -> str:
+    return exam.patient or exam.images[0].path.name
+
+
+def _in_number_order(text: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), text.casefold())

@@ -1,0 +1,88 @@
+"""The summary of a reader's calls."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from mammoview.gui.context import AppContext
+from mammoview.gui.plots.colours import nth_style
+from mammoview.gui.plots.figure import Axis, Figure, Series
+from mammoview.gui.plots.pane import FigurePane
+from mammoview.gui.review.dialogs import FormDialog
+from mammoview.gui.review.review_files import FILTER
+from mammoview.gui.widgets import plain_label
+from mammoview.reviews.document import Review
+from mammoview.reviews.review_file import load_review
+from mammoview.reviews.summary import Comparison, comparisons, model_calls, progress_text, reader_calls, true_calls
+
+TRUTH, MODEL, OTHER_READER = "the pathology", "the model", "another reader…"
+_COLUMNS = ("", "Breasts", "Positive", "Agreement", "Kappa", "Sensitivity", "Specificity", "AUC")
+_METHOD = (
+    "BI-RADS 0, 4, 5 and 6 are positive calls, and only malignant is positive pathology. The ROC uses the suspicion "
+    "scores if every breast has one, or else the categories. The model is counted only on breasts with an ROI."
+)
+
+
+class SummaryDialog(FormDialog):
+    def __init__(self, parent: QWidget, context: AppContext, review: Review) -> None:
+        super().__init__(parent, "Summary", progress_text(review))
+        self._context, self._review = context, review
+        self.reference = QComboBox()
+        # While a blinded study has unread cases, even totals would tell the reader of the truth.
+        withheld = review.blinded and not all(exam.read for exam in review.exams.values())
+        self.reference.addItems([MODEL] if withheld else [TRUTH, MODEL, OTHER_READER])
+        self.reference.setCurrentText(TRUTH if true_calls(review) else MODEL)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
+        self.table.setHeaderLabels(_COLUMNS)
+        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.setFixedHeight(5 * self.fontMetrics().height() + 16)
+        self.plot = FigurePane(context, "ROC", "A curve needs both positive and negative breasts.")
+        self.plot.setMinimumHeight(300)
+        self.form.addRow("Compare with", self.reference)
+        for widget in (self.table, self.plot, plain_label(_METHOD, "muted")):
+            self.form.addRow(widget)
+        self.end_with()
+        self.resize(720, 600)
+        self.reference.activated.connect(self.compare)
+        self.compare()
+
+    @Slot()
+    def compare(self) -> None:
+        review, name = self._review, self.reference.currentText()
+        self._show([], name)
+        if name == TRUTH:
+            self._show(comparisons(review, true_calls(review), with_model=True), name)
+        elif name == MODEL:
+            self._show(comparisons(review, model_calls(review), with_model=False), name)
+        elif path := self._context.dialogs.open_file("Open the other reader's review", FILTER):
+            with self._context.dialogs.reporting_errors():
+                self._compare_with(path)
+
+    def _compare_with(self, path: Path) -> None:
+        other = load_review(path)
+        self._show(comparisons(self._review, reader_calls(other), with_model=False), other.reader or path.stem)
+
+    def _show(self, rows: list[Comparison], reference: str) -> None:
+        self.table.clear()
+        self.table.addTopLevelItems([QTreeWidgetItem(_cells(row)) for row in rows])
+        curves = [
+            Series(np.array(row.roc[0]), np.array(row.roc[1]), nth_style(number), row.name, tip=partial(_tip, row))
+            for number, row in enumerate(rows)
+            if row.auc is not None
+        ]
+        axes = Axis("1 − specificity", (0, 1), percent=True), Axis("Sensitivity", (0, 1), percent=True)
+        self.plot.show_figure(Figure("ROC", f"against {reference}", *axes, curves) if curves else None)
+
+
+def _cells(row: Comparison) -> list[str]:
+    figures = (row.agreement, ".0%"), (row.kappa, ".2f"), (row.sensitivity, ".0%"), (row.specificity, ".0%")
+    texts = ("–" if value is None else format(value, style) for value, style in (*figures, (row.auc, ".2f")))
+    return [row.name, f"{row.breasts:,}", f"{row.positives:,}", *texts]
+
+
+def _tip(row: Comparison, point: int) -> str:
+    return f"{row.name}\nSensitivity {row.roc[1][point]:.0%}\nSpecificity {1 - row.roc[0][point]:.0%}"

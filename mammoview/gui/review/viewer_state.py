@@ -1,0 +1,161 @@
+"""What the viewer shows and how, free of Qt."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from mammoview.gui.review.camera import Camera, Placement, Projection, Size, quadrants, union
+from mammoview.gui.review.hanging import Grid, ImageRef
+from mammoview.gui.review.picture import Picture
+from mammoview.imaging.geometry import Box, Point
+from mammoview.imaging.orientation import hanging_flips
+from mammoview.imaging.tones import Tone
+from mammoview.reviews.document import ImageRecord
+from mammoview.reviews.shapes import BOX
+
+_MOST_MAGNIFICATION = 32
+_LEAST_OF_FIT = 0.5
+
+
+class Fit(Enum):
+    BREAST = "breast"
+    IMAGE = "image"
+
+
+@dataclass(frozen=True)
+class Look:
+    """How stored values become greys. `tone` names one of the file's; the drags are relative, so all views follow."""
+
+    tone: str = ""
+    brighter: float = 0.0
+    wider: float = 0.0
+    inverted: bool = False
+    enhanced: bool = False
+    peaks: bool = False
+
+    def dragged(self, brighter: float, wider: float) -> "Look":
+        return replace(
+            self,
+            brighter=min(max(self.brighter + brighter * 2**self.wider, -4), 4),
+            wider=min(max(self.wider + wider, -8), 4),
+        )
+
+    def with_tone(self, name: str) -> "Look":
+        return replace(self, tone=name, brighter=0.0, wider=0.0)
+
+    def tone_among(self, tones: tuple[Tone, ...]) -> Tone:
+        return next((tone for tone in tones if tone.name == self.tone), tones[0]).dragged(self.brighter, self.wider)
+
+
+@dataclass(frozen=True)
+class Hung:
+    """An image on show. The first frame to arrive sets its place and tones, so that scrolling does not shake them."""
+
+    record: ImageRecord
+    picture: Picture
+    first: Picture
+
+    @property
+    def frame(self) -> int:
+        return self.picture.mammogram.frame
+
+    def placement(self, *, in_pixels: bool) -> Placement:
+        mammogram = self.first.mammogram
+        flips = hanging_flips(mammogram, self.record.side)
+        height, width = (mammogram.aspect, 1.0) if in_pixels else mammogram.nominal_spacing_mm
+        wall_on_left = (mammogram.breast.chest_wall == "left") != flips.horizontal
+        return Placement(mammogram.bounds, self.first.breast, flips, wall_on_left, (width, height))
+
+
+class ViewerState:
+    """`pane` is the size that all panes share, and `ratio` the screen's own pixels to one of theirs."""
+
+    def __init__(self) -> None:
+        self.grid: Grid = ()
+        self.active: ImageRef | None = None
+        self.hung: dict[ImageRef, Hung] = {}
+        self.placements: dict[ImageRef, Placement] = {}
+        self.frames: dict[ImageRef, int] = {}
+        self.pane: Size = (1.0, 1.0)
+        self.ratio = 1.0
+        self.view: Camera | Fit = Fit.BREAST
+        self.look = Look()
+        self.tool = BOX
+        self.shows_marks = True
+        self.pointed_out: tuple[ImageRef, Box] | None = None
+
+    @property
+    def refs(self) -> list[ImageRef]:
+        return [ref for row in self.grid for ref in row if ref]
+
+    def start_exam(self) -> None:
+        self.grid, self.active, self.hung, self.frames, self.pointed_out = (), None, {}, {}, None
+        self.view, self.look = Fit.BREAST, self.look.with_tone(self.look.tone)
+
+    def hang(self, grid: Grid) -> None:
+        self.grid = grid
+        if self.active not in self.refs:
+            self.active = next(iter(self.refs), None)
+
+    def frame_of(self, ref: ImageRef, record: ImageRecord) -> int:
+        return self.frames.get(ref, record.frames // 2)
+
+    def fill(
+        self, record_of: Callable[[ImageRef], ImageRecord], picture_of: Callable[[ImageRecord, int], Picture | None]
+    ) -> None:
+        """Take up the pictures that have arrived. A pane keeps its last frame until the next is there."""
+        records = {ref: record_of(ref) for ref in self.refs}
+        before, self.hung = self.hung, {}
+        for ref, record in records.items():
+            old = before.get(ref)
+            if picture := picture_of(record, self.frame_of(ref, record)) or (old and old.picture):
+                self.hung[ref] = Hung(record, picture, old.first if old else picture)
+        # Films without a spacing were most likely scanned alike, so their pixels are the better common unit.
+        in_pixels = not any(record.spacing_mm for record in records.values())
+        self.placements = {ref: hung.placement(in_pixels=in_pixels) for ref, hung in self.hung.items()}
+
+    @property
+    def camera(self) -> Camera:
+        return self.view if isinstance(self.view, Camera) else self._fitted(self.view)
+
+    def projection(self, ref: ImageRef) -> Projection:
+        return self.camera.projection(self.placements[ref], self.pane)
+
+    def magnification(self, ref: ImageRef) -> float:
+        """The screen's own pixels to one stored pixel, across."""
+        return self.camera.scale * self.placements[ref].pixel[0] * self.ratio
+
+    def pan(self, ref: ImageRef, dx: float, dy: float) -> None:
+        self._move_to(self.camera.panned(dx, dy, self.placements[ref]))
+
+    def zoom(self, ref: ImageRef, factor: float, at: Point | None = None) -> None:
+        scale, life_size = self.camera.scale * factor, self._life_size(ref)
+        fit = self._fitted(Fit.IMAGE).scale
+        scale = min(max(scale, min(_LEAST_OF_FIT * fit, life_size)), max(_MOST_MAGNIFICATION * life_size, 2 * fit))
+        at = at or (self.pane[0] / 2, self.pane[1] / 2)
+        self._move_to(self.camera.zoomed(scale, at, self.placements[ref], self.pane))
+
+    def step_quadrant(self, ref: ImageRef, step: int) -> tuple[int, int] | None:
+        """Gives the number of the view now shown and how many there are; None on the step back out to the whole."""
+        views = quadrants(self._area(Fit.BREAST), self._life_size(ref), self.pane)
+        number = views.index(self.view) + step if self.view in views else 0 if step > 0 else len(views) - 1
+        inside = 0 <= number < len(views)
+        self.view = views[number] if inside else Fit.BREAST
+        return (number + 1, len(views)) if inside else None
+
+    def bring_into_view(self, ref: ImageRef, box: Box) -> None:
+        placement = self.placements[ref]
+        if not Box(0, 0, *self.pane).contains(*self.projection(ref).to_pane(*box.centre)):
+            self.view = Camera(self.camera.scale, *placement.from_wall(box).centre)
+
+    def _life_size(self, ref: ImageRef) -> float:
+        return 1 / (self.placements[ref].pixel[0] * self.ratio)
+
+    def _move_to(self, camera: Camera) -> None:
+        self.view = camera.kept_on(self._area(Fit.IMAGE), self.pane)
+
+    def _fitted(self, fit: Fit) -> Camera:
+        return Camera.fitting(self._area(fit), self.pane, centred=len(self.refs) == 1)
+
+    def _area(self, fit: Fit) -> Box:
+        return union([p.from_wall(p.breast if fit is Fit.BREAST else p.bounds) for p in self.placements.values()])

@@ -1,0 +1,91 @@
+"""The edits that a reader makes to an exam. Each returns a new exam."""
+
+from dataclasses import replace
+from typing import Any
+
+from mammoview.reviews.document import Exam, Finding, Reading, Roi
+from mammoview.reviews.shapes import LINE, Shape
+
+
+def add_roi(exam: Exam, roi: Roi, to: Finding | None = None) -> Exam:
+    """A line is a ruler. Any other shape starts a finding, or is another view of the finding given."""
+    reading = exam.reading
+    if roi.shape.kind == LINE:
+        return replace(exam, reading=replace(reading, rulers=(*reading.rulers, roi)))
+    return _with_rois(exam, to, *to.rois, roi) if to else _with_finding(exam, Finding(_next_number(exam), (roi,)))
+
+
+def reshape_roi(exam: Exam, roi: Roi, shape: Shape | None) -> Exam:
+    """None deletes the ROI or ruler; a finding goes with its last ROI."""
+    finding = exam.reading.owner_of(roi)
+    rois = list(finding.rois if finding else exam.reading.rulers)
+    place = rois.index(roi)
+    rois[place : place + 1] = [replace(roi, shape=shape)] if shape else []
+    if finding:
+        return _with_rois(exam, finding, *rois)
+    return replace(exam, reading=replace(exam.reading, rulers=tuple(rois)))
+
+
+def may_hold(exam: Exam, finding: Finding, image: str) -> bool:
+    """Whether an ROI on this image can be another view of the finding."""
+    return exam.image(image).side == exam.side_of(finding) and all(roi.image != image for roi in finding.rois)
+
+
+def partners(exam: Exam, finding: Finding) -> list[Finding]:
+    """The findings that could be the same lesion in other views."""
+    return [other for other in exam.reading.findings if all(may_hold(exam, other, roi.image) for roi in finding.rois)]
+
+
+def join_findings(exam: Exam, one: Finding, other: Finding) -> Exam:
+    """The earlier keeps its number and what was said of it; the later fills its gaps. Both notes are kept."""
+    first, second = sorted((one, other), key=lambda finding: finding.number)
+    joined = replace(
+        first,
+        category=first.category or second.category,
+        lesion_type=first.lesion_type or second.lesion_type,
+        pathology=first.pathology or second.pathology,
+        note="; ".join(dict.fromkeys(filter(None, (first.note, second.note)))),
+    )
+    return _with_rois(_with_rois(exam, second), joined, *first.rois, *second.rois)
+
+
+def split_finding(exam: Exam, finding: Finding) -> Exam:
+    """Its last ROI becomes a finding of its own."""
+    return add_roi(_with_rois(exam, finding, *finding.rois[:-1]), finding.rois[-1])
+
+
+def label_finding(exam: Exam, finding: Finding, **labels: Any) -> Exam:
+    return _with_finding(exam, replace(finding, **labels))
+
+
+def label_breast(exam: Exam, side: str, **labels: Any) -> Exam:
+    return replace(exam, reading=exam.reading.with_breast(side, replace(exam.reading.breast(side), **labels)))
+
+
+def relabel_image(exam: Exam, key: str, side: str, view: str) -> Exam:
+    """Findings follow the image. One that would now span both breasts is split, and so is kept true to each."""
+    images = tuple(replace(image, side=side, view=view) if image.key == key else image for image in exam.images)
+    old_side, exam = exam.image(key).side, replace(exam, images=images)
+    for finding in exam.reading.findings if side != old_side else ():
+        here = tuple(roi for roi in finding.rois if roi.image == key)
+        if here and here != finding.rois:
+            exam = _with_rois(exam, finding, *(roi for roi in finding.rois if roi.image != key))
+            exam = _with_rois(exam, replace(finding, number=_next_number(exam)), *here)
+    breasts = dict(exam.reading.breasts)
+    if old_side in breasts and old_side not in exam.sides and side not in breasts:
+        breasts[side] = breasts.pop(old_side)  # the call was made on this very image
+    return replace(exam, reading=replace(exam.reading, breasts=breasts))
+
+
+def _with_rois(exam: Exam, finding: Finding, *rois: Roi) -> Exam:
+    return _with_finding(exam, replace(finding, rois=rois, prediction=None))
+
+
+def _with_finding(exam: Exam, finding: Finding) -> Exam:
+    return replace(exam, reading=exam.reading.with_finding(finding))
+
+
+def _next_number(exam: Exam) -> int:
+    """A number used in the blind call is never given to another lesion."""
+    findings = (*exam.reading.findings, *(exam.blind_reading or Reading()).findings)
+    return max((finding.number for finding in findings), default=0) + 1

@@ -1,0 +1,124 @@
+"""From files to the exams of a review, by headers alone; and finding a review's images again after they have moved."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mammoview.core.errors import InputError, explain
+from mammoview.core.progress import Progress
+from mammoview.imaging.finding import find_images
+from mammoview.imaging.header import Header
+from mammoview.imaging.reading import read_header
+from mammoview.reviews.document import Exam, ImageRecord, Review
+
+_SAMPLES, _SAMPLE_BYTES = 16, 4096
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One image file, as an exam of that image alone.
+
+    `known_as` holds the keys of the exam and the image under which the review already has it, here or moved.
+    """
+
+    exam: Exam
+    patient_name: str
+    known_as: tuple[str, str] | None = None
+
+    @property
+    def image(self) -> ImageRecord:
+        return self.exam.images[0]
+
+    @property
+    def keys(self) -> tuple[str, str]:
+        return self.known_as or (self.exam.key, self.image.key)
+
+
+def list_images(paths: Sequence[Path], review: Review, progress: Progress) -> list[str]:
+    """Publishes a `Listed` for each image, and returns a message for each file that could not be read."""
+    known: dict[str, list[tuple[str, ImageRecord]]] = {}
+    for exam in review.exams.values():
+        for image in exam.images:
+            for identity in _identities(image):
+                known.setdefault(identity, []).append((exam.key, image))
+    problems = []
+    for count, path in enumerate(find_images(paths), 1):
+        progress.check()
+        progress.report(0, f"{count:,} files")
+        try:
+            listed = _listed(read_header(path))
+        except (InputError, OSError) as error:
+            problems.append(explain(error))
+            continue
+        twins = [twin for identity in _identities(listed.image) for twin in known.get(identity, ())]
+        here = ((key, twin.key) for key, twin in twins if twin.path == listed.image.path)
+        moved = ((key, twin.key) for key, twin in twins if not is_in_place(twin))
+        progress.publish(replace(listed, known_as=next(here, None) or next(moved, None)))
+    return problems
+
+
+def with_images(review: Review, images: Iterable[Listed]) -> Review:
+    """Moved images get their new paths, new ones join their exams, and further copies are left out."""
+    exams = dict(review.exams)
+    for listed in images:
+        exam, new = exams.get(listed.exam.key), listed.image
+        if listed.known_as:
+            key, old = listed.known_as
+            if owner := exams.get(key):
+                moved = (replace(image, path=new.path) if image.key == old else image for image in owner.images)
+                exams[key] = replace(owner, images=tuple(moved))
+        elif exam is None:
+            exams[listed.exam.key] = listed.exam
+        elif all(image.key != new.key for image in exam.images):
+            exams[exam.key] = replace(exam, images=(*exam.images, new))
+    return review if exams == review.exams else replace(review, exams=exams)
+
+
+def is_in_place(image: ImageRecord) -> bool:
+    """Whether the record's path still holds the image that was listed there."""
+    try:
+        return file_digest(image.path) == image.key or _same(image, _listed(read_header(image.path)).image)
+    except (InputError, OSError):
+        return False
+
+
+def file_digest(path: Path) -> str:
+    """Of the file's length and of samples spread over it: reading thousands of whole images would take minutes."""
+    size = path.stat().st_size
+    digest = hashlib.sha256(str(size).encode())
+    with path.open("rb", buffering=0) as stream:
+        for offset in range(0, size, max(size // _SAMPLES, _SAMPLE_BYTES)):
+            stream.seek(offset)
+            digest.update(stream.read(_SAMPLE_BYTES))
+    return digest.hexdigest()[:20]
+
+
+def _identities(image: ImageRecord) -> list[str]:
+    return [image.key, f"{image.sop_uid} {image.rows} {image.columns}"] if image.sop_uid else [image.key]
+
+
+def _same(one: ImageRecord, other: ImageRecord) -> bool:
+    return not set(_identities(one)).isdisjoint(_identities(other))
+
+
+def _listed(header: Header) -> Listed:
+    details = (*header.view_modifiers, "tomo" * header.tomosynthesis, "raw" * header.for_processing)
+    image = ImageRecord(
+        key=file_digest(header.path),
+        path=header.path.absolute(),
+        rows=header.rows,
+        columns=header.columns,
+        frames=header.frames,
+        side=header.laterality or "",
+        view=header.view or "",
+        detail=" ".join(filter(None, details)),
+        spacing_mm=header.spacing_mm,
+        sop_uid=header.sop_uid,
+        synthetic=header.synthetic,
+    )
+    # No key depends on a path, so that two readers' reviews of the same exams can be compared.
+    anonymous = not header.patient and not header.study_uid
+    key = image.key if anonymous else hashlib.sha256(ascii(header.exam).encode()).hexdigest()[:20]
+    exam = Exam(key=key, patient=header.patient or "", date=header.study_date, images=(image,))
+    return Listed(exam, header.patient_name)

@@ -1,0 +1,57 @@
+"""Saving a review again and again without overwriting what somebody else saved there."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from mammoview.core.errors import InputError
+from mammoview.reviews.document import Review
+from mammoview.reviews.review_file import REVIEW_SUFFIX, load_review, save_review
+
+Stamp = tuple[int, int] | None
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a review is kept. `stamp` marks the file as this program last read or wrote it."""
+
+    path: Path
+    stamp: Stamp = None
+
+    @classmethod
+    def replacing(cls, path: Path) -> "Place":
+        return cls(path, _stamp(path))
+
+    def save(self, review: Review) -> "Place":
+        """Gives the place for the next save, which is a copy beside this file if another hand has changed it."""
+        path = self.path
+        if _stamp(path) not in (None, self.stamp):
+            path = next(unused_paths(path.parent, f"{path.stem} copy"))
+        save_review(review, path)
+        return Place.replacing(path)
+
+
+def open_review(path: Path) -> tuple[Review, Place]:
+    place = Place.replacing(path)  # first, so that a change during the reading counts as another's
+    return load_review(path), place
+
+
+def refuse_source(review: Review, destination: Path) -> None:
+    """Whatever the user has typed or confirmed, a source image is never written to."""
+    sources = (image.path for exam in review.exams.values() for image in exam.images)
+    if destination.exists() and any(source.exists() and source.samefile(destination) for source in sources):
+        raise InputError(f"{destination} is one of this review's images. Choose another name.")
+
+
+def unused_paths(folder: Path, stem: str) -> Iterator[Path]:
+    names = (f"{stem} {number}" if number > 1 else stem for number in count(1))
+    return (path for name in names if not (path := folder / f"{name}{REVIEW_SUFFIX}").exists())
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_mtime_ns, status.st_size
