@@ -14,12 +14,15 @@ class ReducerEntry(Entry):
     uses_classifier: bool = False  # so it is fitted anew for each classifier
     nested: bool = False  # the first d columns of a larger fit equal a fit at d, so one fit serves every d
     has_front: bool = False
+    quadratic: bool = False  # it holds a number for each pair of rows
 
 
 POPULATION = Parameter("population", "Population", "Networks in each generation.", 200, 4, 5000)
 GENERATIONS = Parameter("generations", "Generations", "Rounds of selection and variation.", 500, 0, 100_000)
 EPOCHS = Parameter("epochs", "Epochs", "Passes of gradient descent over the training rows.", 200, 1, 100_000)
 ALPHA = Parameter("alpha", "Alpha", "The weight of MRE in the summed error; MCE gets the rest.", 0.5, 0, 1)
+BOUND = Parameter("bound", "Weight bound", "Every weight and bias stays between plus and minus this.", 1.0, 0.01, 100)
+STEPS = Parameter("steps", "Seeding steps", "Steps of each gradient run that seeds the population.", 150, 1, 100_000)
 GRAPH_NEIGHBORS = Parameter(
     "graph_neighbors", "Graph neighbours", "Nearest rows that each row is joined to.", 5, 1, 500
 )
@@ -36,7 +39,7 @@ REDUCERS = Catalog(
             title="MOAE, seeded",
             summary="NSGA-II on reconstruction and classification error, started from short gradient runs.",
             implementation=f"{_AUTOENCODER}.seeded:SeededMOAE",
-            parameters=(replace(POPULATION, default=40), replace(GENERATIONS, default=30)),
+            parameters=(replace(POPULATION, default=40), replace(GENERATIONS, default=30), STEPS),
             supervised=True,
             uses_classifier=True,
             has_front=True,
@@ -46,7 +49,7 @@ REDUCERS = Catalog(
             title="MOAE",
             summary="The paper's method: NSGA-II on reconstruction and classification error, from random weights.",
             implementation=f"{_AUTOENCODER}.moae:MOAE",
-            parameters=(POPULATION, GENERATIONS),
+            parameters=(POPULATION, GENERATIONS, BOUND),
             supervised=True,
             uses_classifier=True,
             has_front=True,
@@ -71,14 +74,14 @@ REDUCERS = Catalog(
             title="AEEA-1c",
             summary="An auto-encoder evolved on reconstruction error.",
             implementation=f"{_AUTOENCODER}.evolution:AEEA1c",
-            parameters=(POPULATION, GENERATIONS),
+            parameters=(POPULATION, GENERATIONS, BOUND),
         ),
         ReducerEntry(
             name="aeea-2c",
             title="AEEA-2c",
             summary="An auto-encoder evolved on the sum of both errors.",
             implementation=f"{_AUTOENCODER}.evolution:AEEA2c",
-            parameters=(POPULATION, GENERATIONS, ALPHA),
+            parameters=(POPULATION, GENERATIONS, BOUND, ALPHA),
             supervised=True,
             uses_classifier=True,
         ),
@@ -119,6 +122,7 @@ REDUCERS = Catalog(
             implementation=f"{_MANIFOLD}.lle:LLE",
             parameters=(replace(GRAPH_NEIGHBORS, default=12),),
             nested=True,
+            quadratic=True,
         ),
         ReducerEntry(
             name="isomap",
@@ -127,6 +131,7 @@ REDUCERS = Catalog(
             implementation=f"{_MANIFOLD}.isomap:Isomap",
             parameters=(replace(GRAPH_NEIGHBORS, default=12),),
             nested=True,
+            quadratic=True,
         ),
         ReducerEntry(
             name="sr",

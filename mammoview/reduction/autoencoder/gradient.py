@@ -11,6 +11,7 @@ from mammoview.core.progress import Progress
 from mammoview.reduction.autoencoder.network import Network
 
 BATCH = 80
+RATE = 0.01
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,14 @@ class Loss:
     """`reconstruction` times MRE, plus `classification` times the mean cross-entropy of a softmax layer on the code.
 
     MCE has no gradient, so cross-entropy stands in for it. *Parameters* are a genome followed by that layer's weights.
+    `head_decay` adds half their squares to the cross-entropy, so that the code, not that layer, must part the classes.
     """
 
     network: Network
     classes: int = 0
     reconstruction: float = 1.0
     classification: float = 0.0
+    head_decay: float = 0.0
 
     def with_head(self, genome: np.ndarray) -> np.ndarray:
         return np.pad(genome, (0, self.classes * (self.network.sizes[-1] + 1)))
@@ -63,7 +66,8 @@ class Loss:
         blame /= blame.sum(axis=0)
         blame[labels, np.arange(len(labels))] -= 1
         blame *= self.classification / len(labels)
-        head_gradient[:, :-1], head_gradient[:, -1] = blame @ codes.T, blame.sum(axis=1)
+        head_gradient[:, :-1] = blame @ codes.T + self.classification * self.head_decay * head[:, :-1]
+        head_gradient[:, -1] = blame.sum(axis=1)
         return np.asarray(head[:, :-1].T @ blame)
 
 
@@ -105,7 +109,6 @@ class Descent:
     columns: np.ndarray
     labels: np.ndarray
     rng: np.random.Generator
-    rate: float = 0.01
     dropout: float = 0.0
 
     def run(self, genome: np.ndarray, steps: int, progress: Progress) -> np.ndarray:
@@ -119,6 +122,6 @@ class Descent:
             slope = self.loss.gradient(parameters, inputs, targets, self.labels[rows])
             mean += 0.1 * (slope - mean)
             mean_square += 0.01 * (slope * slope - mean_square)
-            rate = self.rate * min(step / 20, 1, 2 * (steps + 1 - step) / steps)
+            rate = RATE * min(step / 20, 1, 2 * (steps + 1 - step) / steps)
             parameters -= rate * math.sqrt(1 - 0.99**step) / (1 - 0.9**step) * mean / (np.sqrt(mean_square) + 1e-8)
         return parameters[: len(genome)]
