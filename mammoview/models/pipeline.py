@@ -16,7 +16,6 @@ from mammoview.reduction.errors import require_dimension
 from mammoview.validation.folds import numbered
 
 Names = Sequence[str] | np.ndarray
-MAX_CLASSES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +76,6 @@ def classes_of(labels: Names) -> tuple[str, ...]:
     if len(classes) < 2:
         found = f"only the class '{classes[0]}'" if classes else "no labelled rows"
         raise InputError(f"The data has {found}, and at least two classes are needed.")
-    if len(classes) > MAX_CLASSES:
-        raise InputError(f"The target has {len(classes):,} different values; the limit is {MAX_CLASSES} classes.")
     return classes
 
 

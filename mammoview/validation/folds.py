@@ -12,7 +12,7 @@ def numbered(names: ArrayLike) -> np.ndarray:
     return np.argsort(np.argsort(first))[inverse]
 
 
-def patient_folds(labels: ArrayLike, patients: ArrayLike, folds: int, seed: int) -> np.ndarray:
+def patient_folds(labels: ArrayLike, patients: ArrayLike, folds: int, seed: int | tuple[int, ...]) -> np.ndarray:
     """The fold of each row. No fold is empty, and each class is spread as evenly as its patients allow."""
     classes, owners = numbered(labels), numbered(patients)
     patient_count = int(owners.max(initial=-1)) + 1

@@ -1,0 +1,116 @@
+"""Runs the same fits on a Dask cluster. Only a `Split`, the experiment's settings and the results travel."""
+
+from collections.abc import Generator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+from itertools import islice
+from queue import Empty, SimpleQueue
+from threading import Event
+from typing import Any
+
+from mammoview import __version__
+from mammoview.core.errors import InputError
+from mammoview.core.progress import Progress
+from mammoview.experiments.fitting import run_fit
+from mammoview.experiments.plan import Fit
+from mammoview.experiments.results import FitResult
+from mammoview.experiments.run import Run
+from mammoview.experiments.settings import Experiment
+from mammoview.experiments.splitting import Split
+from mammoview.experiments.watching import Watcher
+from mammoview.experiments.workers import POLL_SECONDS
+
+CONNECT_SECONDS = 5
+MAX_SUBMITTED = 2000
+
+
+class ClusterWorkers(AbstractContextManager["ClusterWorkers"]):
+    def __init__(self, run: Run, watcher: Watcher, address: str) -> None:
+        self._run, self._progress, self._address = run, watcher.progress, address.strip()
+
+    def __enter__(self) -> "ClusterWorkers":
+        try:
+            import dask
+            import distributed
+        except ImportError as error:
+            raise InputError("A cluster needs MammoView's `cluster` extra, which is not installed.") from error
+        with ExitStack() as cleanup:
+            cleanup.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}))
+            try:
+                client = distributed.Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError) as error:
+                raise InputError(f"Cannot reach a Dask scheduler at {self._address}: {error}") from error
+            self._client = cleanup.enter_context(client)
+            # As a task, the table goes to the scheduler once, which can hand it on when workers die or join.
+            self._split = client.submit(_receive, self._run.split, pure=False)
+            self._cleanup = cleanup.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()  # the scheduler drops the tasks of a client that has left
+
+    def results(self, fits: Sequence[Fit]) -> Generator[FitResult, None, None]:
+        """In order of finishing."""
+        experiment = replace(self._run.experiment, target="")
+        finished: SimpleQueue[Any] = SimpleQueue()
+        waiting = iter(fits)
+        submitted: set[Any] = set()
+        if fits and not self._client.nthreads():
+            self._progress.report(0, f"Waiting for a worker to join {self._address}")
+        for _ in fits:
+            for fit in islice(waiting, MAX_SUBMITTED - len(submitted)):
+                future = self._client.submit(_fit_on_worker, self._split, experiment, fit, __version__, pure=False)
+                future.add_done_callback(finished.put)
+                submitted.add(future)
+            future = self._next(finished)
+            submitted.remove(future)
+            yield self._result(future)
+
+    def _next(self, finished: SimpleQueue[Any]) -> Any:
+        while True:
+            self._progress.check()
+            try:
+                return finished.get(timeout=POLL_SECONDS)
+            except Empty:
+                if self._client.status != "running":
+                    raise self._failure("the connection was lost") from None
+
+    def _result(self, future: Any) -> FitResult:
+        try:
+            result: FitResult = future.result()
+        except InputError:
+            raise
+        except (Exception, CancelledError) as error:
+            raise self._failure(f"{type(error).__name__}: {error}") from error
+        return result
+
+    def _failure(self, cause: str) -> InputError:
+        return InputError(
+            f"The cluster at {self._address} failed ({cause}). Its scheduler and workers need MammoView {__version__}. "
+            "The finished fits are stored, so the run can be resumed."
+        )
+
+
+def _receive(split: Split) -> Split:
+    return split
+
+
+def _fit_on_worker(split: Split, experiment: Experiment, fit: Fit, client_version: str) -> FitResult:
+    if client_version != __version__:
+        raise InputError(f"A worker has MammoView {__version__}, and this machine has {client_version}.")
+    return run_fit(split, experiment, fit, Progress(stop=_TaskDropped()))
+
+
+class _TaskDropped(Event):
+    """Set once nobody waits for this worker's task. Dask cannot interrupt a task, but it does mark it."""
+
+    def __init__(self) -> None:
+        import distributed
+
+        super().__init__()
+        worker = distributed.get_worker()
+        self._task = worker.state.tasks[worker.get_current_task()]
+
+    def is_set(self) -> bool:
+        return bool(self._task.state == "cancelled")

@@ -1,0 +1,68 @@
+"""Turns what the fits of a run report, from any thread, into one progress bar and one live front."""
+
+from dataclasses import replace
+from threading import Event, Lock
+
+from mammoview.core.progress import Progress
+from mammoview.experiments.estimates import estimate_seconds, fit_seconds
+from mammoview.experiments.plan import Fit
+from mammoview.experiments.results import LiveFitEnded, LiveFront
+from mammoview.experiments.run import Run
+from mammoview.models.pipeline import FittedPipeline
+from mammoview.reduction.autoencoder.front import Generation
+
+
+class Watcher:
+    def __init__(self, run: Run, progress: Progress) -> None:
+        self.progress = progress
+        self._run = run
+        self._lock = Lock()
+        self._on_show: Fit | None = None
+        self._under_way: dict[Fit, float] = {}
+        self._count, self._fit_count = len(run.results), run.fit_count
+        self._done = 0.0
+        folds = run.split.fold_count
+        self._size = (len(run.table) - len(run.split.scored_rows) // folds, run.features)
+        shape = replace(run.experiment, folds=max(folds, 2), repeats=run.split.repeats, fixed_split=folds == 1)
+        whole = estimate_seconds(shape, len(run.table), run.features)
+        self._total = max(whole - sum(map(self._cost, run.results)), 1e-6)
+
+    def handle_for(self, fit: Fit, stop: Event) -> Progress:
+        cost, title = self._cost(fit), self._run.fit_title(fit)
+        started = False
+
+        def report(fraction: float, _: str) -> None:
+            with self._lock:
+                self._under_way[fit] = fraction * cost
+                self._report()
+
+        def publish(published: object) -> None:
+            nonlocal started
+            with self._lock:
+                if self._on_show is None and isinstance(published, Generation) and not started:
+                    self._on_show = fit
+                started = True
+                if self._on_show is fit and isinstance(published, Generation):
+                    self.progress.publish(LiveFront(fit, title, published))
+                elif self._on_show is fit and isinstance(published, FittedPipeline):
+                    self.progress.publish(LiveFitEnded(fit, title, replace(published, classes=self._run.classes)))
+                    self._on_show = None
+
+        report(0.0, "")
+        return Progress(report, publish, stop)
+
+    def finished(self, fit: Fit) -> None:
+        with self._lock:
+            self._under_way.pop(fit, None)
+            self._done += self._cost(fit)
+            self._count += 1
+            self._report()
+
+    def _cost(self, fit: Fit) -> float:
+        return fit_seconds(self._run.experiment, fit.points, *self._size) * (
+            self._run.split.fold_count if fit.flaw else 1
+        )
+
+    def _report(self) -> None:
+        fraction = (self._done + sum(self._under_way.values())) / self._total
+        self.progress.report(fraction, f"Fit {min(self._count + 1, self._fit_count):,} of {self._fit_count:,}")

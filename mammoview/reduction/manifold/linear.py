@@ -1,0 +1,126 @@
+"""The reducers that are one matrix product. LPP and spectral regression follow Deng Cai's definitions."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import Tags
+
+from mammoview.core.progress import Progress
+from mammoview.reduction.errors import require_dimension
+from mammoview.reduction.manifold.base import Reducer
+from mammoview.reduction.manifold.eigen import (
+    NEGLIGIBLE,
+    dense_eigenvectors,
+    leading_eigenvectors,
+    principal_axes,
+    with_fixed_signs,
+)
+from mammoview.reduction.manifold.graph import heat_graph
+
+_LEAST_LOCALITY = 0.001
+
+
+class Identity(Reducer):
+    def _fit(self, values: np.ndarray, labels: Any, progress: Progress) -> None:
+        pass
+
+    def _transform(self, values: np.ndarray) -> np.ndarray:
+        return values
+
+
+class _Projection(Reducer):
+    """`directions_` has a column of unit length for each dimension."""
+
+    def _fit(self, values: np.ndarray, labels: Any, progress: Progress) -> None:
+        self.mean_ = values.mean(axis=0)
+        directions = self._directions(values - self.mean_, labels, progress)[:, : self.n_components]
+        self.directions_ = with_fixed_signs(directions / np.linalg.norm(directions, axis=0))
+
+    def _transform(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray((values - self.mean_) @ self.directions_)
+
+    def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
+        raise NotImplementedError
+
+
+class PCA(_Projection):
+    def __init__(self, n_components: int = 2) -> None:
+        self.n_components = n_components
+
+    def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
+        self._require_room(centred)
+        return principal_axes(centred)[1]
+
+
+class LPP(_Projection):
+    """`locality_` holds the eigenvalues: near 1, neighbours have nearly the same code."""
+
+    def __init__(self, n_components: int = 2, graph_neighbors: int = 5) -> None:
+        self.n_components = n_components
+        self.graph_neighbors = graph_neighbors
+
+    def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
+        self._require_room(centred)
+        graph = heat_graph(centred, self.graph_neighbors, progress)
+        spread, axes = _spanning_axes(centred * np.sqrt(graph.sum(axis=1))[:, np.newaxis])
+        require_dimension(self.n_components, len(spread), f"the features span {len(spread)} dimensions")
+        whitening = axes / np.sqrt(spread)
+        white = centred @ whitening
+        locality, vectors = dense_eigenvectors(white.T @ (graph @ white))
+        self.locality_ = locality[locality >= _LEAST_LOCALITY]
+        found = len(self.locality_)
+        require_dimension(self.n_components, found, f"{found} directions keep neighbours together")
+        return np.asarray(whitening @ vectors)
+
+
+class SpectralRegression(_Projection):
+    def __init__(self, n_components: int = 2, graph_neighbors: int = 5, ridge: float = 0.1) -> None:
+        self.n_components = n_components
+        self.graph_neighbors = graph_neighbors
+        self.ridge = ridge
+
+    def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
+        self._require_room(centred)
+        graph = heat_graph(centred, self.graph_neighbors, progress)
+        roots = np.sqrt(graph.sum(axis=1))
+        normalised = (graph / roots / roots[:, np.newaxis]).tocsr()
+        # The shift by 2 lifts every eigenvalue above the zero that the excluded constant gets.
+        _, vectors = leading_eigenvectors(lambda x: normalised @ x + 2 * x, roots, self.n_components, progress)
+        directions = _ridge(centred, vectors / roots[:, np.newaxis], self.ridge)
+        found = int(np.cumprod(directions.any(axis=0)).sum())
+        require_dimension(self.n_components, found, "the features do not vary")
+        return directions
+
+
+class SupervisedSpectralRegression(_Projection):
+    """Any orthonormal basis of the responses gives the same subspace; this one starts with the best predicted."""
+
+    def __init__(self, n_components: int = 1, ridge: float = 0.1) -> None:
+        self.n_components = n_components
+        self.ridge = ridge
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
+        _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        require_dimension(self.n_components, len(sizes) - 1, f"the training rows have {len(sizes)} classes")
+        responses = np.eye(len(sizes))[classes] / np.sqrt(sizes)
+        directions = _ridge(centred, responses, self.ridge)
+        explained, basis = dense_eigenvectors(responses.T @ (centred @ directions))
+        found = int((explained > NEGLIGIBLE).sum())
+        require_dimension(self.n_components, found, f"the class means span {found} dimensions")
+        return np.asarray(directions @ basis)
+
+
+def _spanning_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    spread, axes = principal_axes(centred)
+    kept = spread > NEGLIGIBLE * spread[0]
+    return spread[kept], axes[:, kept]
+
+
+def _ridge(centred: np.ndarray, responses: np.ndarray, penalty: float) -> np.ndarray:
+    spread, axes = principal_axes(centred)
+    return np.asarray(axes / (np.maximum(spread, 0) + penalty) @ (axes.T @ (centred.T @ responses)))
