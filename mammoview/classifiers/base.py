@@ -34,7 +34,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         return np.asarray(self.classes_[winners])
 
     def inner_error(self, labels: np.ndarray, patients: np.ndarray, held_out: np.ndarray, *, only: bool) -> ErrorRate:
-        """A function, safe to call from several threads, from columns to the share of rows that are misclassified.
+        """A function, safe to call from several threads, from columns `in_lanes` to the share of misclassified rows.
 
         No row is judged with the help of its own patient: the classifier learns without the patients of the mask
         `held_out` and is tested on them. One that can test every row does so, unless told to test `only` those.
@@ -44,7 +44,8 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
 
         def error_rate(columns: np.ndarray) -> float:
             state = self._learn(columns.take(training, axis=1).astype(np.float64), known, classes)
-            return share_wrong(self._probabilities(state, columns.take(testing, axis=1).astype(np.float64)), truth)
+            probabilities = self._probabilities(state, columns.take(testing, axis=1).astype(np.float64))
+            return share_wrong(probabilities.argmax(axis=1), truth)
 
         return error_rate
 
@@ -57,8 +58,8 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         """One row for each case, one column for each class."""
 
 
-def share_wrong(scores: np.ndarray, truth: np.ndarray) -> float:
-    return int(np.count_nonzero(scores.argmax(axis=1) != truth)) / len(truth)
+def share_wrong(predicted: np.ndarray, truth: np.ndarray) -> float:
+    return int(np.count_nonzero(predicted != truth)) / len(truth)
 
 
 def from_logarithms(scores: np.ndarray) -> np.ndarray:

@@ -41,24 +41,25 @@ class NearestNeighbors(Classifier):
 
     def _probabilities(self, state: State, columns: np.ndarray) -> np.ndarray:
         centre, unit, known, labels = state
-        if known.shape != (len(columns), len(labels)):
+        if known.shape != (len(columns), len(labels)) or labels.min() < 0 or not np.isfinite(known).all():
             raise ValueError("the training rows do not fit their labels or the features")
         queries = np.clip((columns - centre) / unit, -_FURTHEST, _FURTHEST)
         search = _Search(labels, np.zeros(len(labels)), self.neighbors)
-        votes = search.votes(in_lanes(known), in_lanes(queries), _one_row(np.ones(queries.shape[1])))
-        votes = votes[: queries.shape[1]]
-        return np.asarray(votes / votes.sum(axis=1, keepdims=True))
+        votes, _ = search.votes(in_lanes(known), in_lanes(queries), _one_row(np.ones(queries.shape[1])))
+        return np.asarray(votes[: queries.shape[1]] / search.neighbors)
 
     def inner_error(self, labels: np.ndarray, patients: np.ndarray, held_out: np.ndarray, *, only: bool) -> ErrorRate:
         """Each row's neighbours are sought among all the other patients."""
-        search = _Search(labels, patients, int(NEIGHBORS.parse(self.neighbors)))
+        search = _Search(labels, patients, self.neighbors)
         tested = np.flatnonzero(held_out) if only else np.arange(len(labels))
         truth, tested_patients = labels[tested], _one_row(patients[tested])
 
         def error_rate(columns: np.ndarray) -> float:
-            known = in_lanes(columns)
-            queries = in_lanes(columns.take(tested, axis=1)) if only else known
-            return share_wrong(search.votes(known, queries, tested_patients)[: len(truth)], truth)
+            if columns.shape[1] != padded(len(labels)):
+                raise ValueError("the columns do not fit the labels")
+            queries = in_lanes(columns.take(tested, axis=1)) if only else columns
+            _, winners = search.votes(columns, queries, tested_patients)
+            return share_wrong(winners[: len(truth)], truth)
 
         return error_rate
 
@@ -75,14 +76,17 @@ class _Search:
 
     def __init__(self, labels: np.ndarray, patients: np.ndarray, neighbors: int) -> None:
         self.rows, self.classes = len(labels), int(labels.max()) + 1
-        self.neighbors = min(neighbors, self.rows)
+        self.neighbors = min(int(NEIGHBORS.parse(neighbors)), self.rows)
         self.patients = _one_row(patients)
         self.class_mask = np.array([2 ** self.classes.bit_length() - 1], np.int32)
         self.class_bits = np.pad(labels.astype(np.int32), (0, padded(self.rows) - self.rows)).view(np.float32)
         self.floors = np.full(padded(self.rows), _NEVER, np.float32)
         self.floors[: self.rows] = np.finfo(np.float32).tiny
 
-    def votes(self, known: np.ndarray, queries: np.ndarray, query_patients: np.ndarray) -> np.ndarray:
+    def votes(
+        self, known: np.ndarray, queries: np.ndarray, query_patients: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each query's votes for each class, and the class that wins."""
         keys = aligned_zeros(self.neighbors, queries.shape[1])
         # Between the same rows each distance serves both ends, if only the nearest is wanted.
         mirror = queries is known and self.neighbors == 1
@@ -90,9 +94,10 @@ class _Search:
         _nearest_keys(
             known, self.patients, self.floors, self.class_bits, class_mask, queries, query_patients, keys, work
         )
-        votes = np.zeros((queries.shape[1], self.classes))
-        _count_votes(keys, keys.view(np.int32), self.class_mask[0], votes)
-        return votes
+        votes = np.zeros((queries.shape[1], self.classes), np.int16)
+        winners = np.zeros(queries.shape[1], np.int64)
+        _count_votes(keys, keys.view(np.int32), self.class_mask[0], votes, winners)
+        return votes, winners
 
 
 @kernel
@@ -156,9 +161,13 @@ def _nearest_keys(
                 keys[0, row] = min(keys[0, row], least_lane(load(work, (_CHUNK + row) * WIDTH)))
 
 
-@kernel
-def _count_votes(keys: np.ndarray, bits: np.ndarray, class_mask: int, votes: np.ndarray) -> None:
-    for rank in range(len(keys)):
-        for query in range(len(votes)):
+@kernel(boundscheck=True)
+def _count_votes(keys: np.ndarray, bits: np.ndarray, class_mask: int, votes: np.ndarray, winners: np.ndarray) -> None:
+    for query in range(len(votes)):
+        best = 0  # votes in the high bits and the class's complement in the low ones, so that a tie goes to the first
+        for rank in range(len(keys)):
             if keys[rank, query] < _NEVER:
-                votes[query, bits[rank, query] & class_mask] += 1
+                label = bits[rank, query] & class_mask
+                votes[query, label] += 1
+                best = max(best, votes[query, label] * (class_mask + 1) + class_mask - label)
+        winners[query] = class_mask - (best & class_mask)

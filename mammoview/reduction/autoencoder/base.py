@@ -69,7 +69,9 @@ class AutoEncoder(TransformerMixin, BaseEstimator, ABC):
         check_is_fitted(self, "genome_")
         columns = self._columns(validate_data(self, X, dtype=np.float64, reset=False))
         network = Network.of_paper(len(columns), self.n_components)
-        return network.run(np.array(self.genome_, np.float32), in_lanes(columns), columns.shape[1])
+        rows = columns.shape[1]
+        codes, mre = network.run(np.array(self.genome_, np.float32), in_lanes(columns), rows)
+        return codes[:, :rows], mre
 
     def _fit_scaling(self, values: np.ndarray) -> None:
         rows, features = values.shape

@@ -69,9 +69,9 @@ class Network:
         )
 
     def run(self, genome: np.ndarray, lanes: np.ndarray, rows: int) -> tuple[np.ndarray, float]:
-        """The codes and the MRE (the paper's equation 1) of the first `rows` cases of columns that are `in_lanes`."""
+        """From columns `in_lanes`, the codes, also in lanes, and the MRE (equation 1) of the `rows` real cases."""
         codes, errors = self._run(genome, lanes, aligned_zeros(self.units, WIDTH))
-        return codes[:, :rows], float(errors[:rows].sum(dtype=np.float64)) / rows
+        return codes, float(errors[:rows].sum(dtype=np.float64)) / rows
 
     def activations(self, genome: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The value of every unit for every case."""

@@ -56,7 +56,7 @@ class Problem:
     def pca_point(self, error_rate: ErrorRate) -> tuple[float, float]:
         centred, variances, axes = principal_axes(self.columns)
         dim = self.network.sizes[-1]
-        return float(variances[dim:].sum()), error_rate(axes[:dim] @ centred)
+        return float(variances[dim:].sum()), error_rate(in_lanes(axes[:dim] @ centred))
 
     def random_genomes(self, count: int, bound: float) -> Iterator[np.ndarray]:
         for _ in range(count):

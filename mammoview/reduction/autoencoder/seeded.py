@@ -6,7 +6,6 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.special import expit
 
-from mammoview.classifiers.lanes import in_lanes
 from mammoview.core.progress import Progress
 from mammoview.reduction.autoencoder.gradient import Descent, Loss, mean_logits
 from mammoview.reduction.autoencoder.moae import MOAE
@@ -58,7 +57,7 @@ class SeededMOAE(MOAE):
             steps = self.steps if weight else 2 * self.steps
             genome = Descent(loss, columns, labels, rng).run(genome, steps, progress.silent())
             seeds.append(genome)
-        rotation = discriminant_axes(network.run(genome, in_lanes(columns), len(labels))[0], labels)
+        rotation = discriminant_axes(network.activations(genome, columns)[network.code], labels)
         for seed in seeds:
             rotate_code(network, seed, rotation)
         return _blends(seeds, self.population), float(np.abs(seeds).max())

@@ -1,5 +1,7 @@
 """How offspring come to differ from their parents. Every gene stays within +-`bound`."""
 
+import math
+
 import numpy as np
 
 from mammoview.classifiers.lanes import WIDTH, exp2, load, log2, maximum, minimum, store, where
@@ -26,23 +28,26 @@ def mutate_polynomial(genome: np.ndarray, bound: float, rng: np.random.Generator
     count = rng.binomial(len(genome), 1 / len(genome))
     if not count:
         return genome
-    genes, draws = rng.choice(len(genome), count, replace=False), rng.random(count)
-    direction, nearness = np.sign(draws - 0.5), 1 - np.abs(2 * draws - 1)
-    behind = (bound + direction * genome[genes]) / (2 * bound)
-    steps = 1 - (nearness + (1 - nearness) * behind**_POWER) ** (1 / _POWER)
-    return _moved(genome, genes, direction * steps * 2 * bound, bound)
+    mutant = genome.copy()
+    for place, draw in rng.random((count, 2)).tolist():  # about one gene, for which plain numbers beat arrays
+        gene = int(place * len(genome))
+        mutant[gene] = polynomial_step(float(genome[gene]), draw, bound)
+    return mutant
+
+
+def polynomial_step(value: float, draw: float, bound: float) -> float:
+    direction, nearness = math.copysign(1, draw - 0.5), 1 - abs(2 * draw - 1)
+    behind = (bound + direction * value) / (2 * bound)
+    step = 1 - math.pow(nearness + (1 - nearness) * behind ** (DISTRIBUTION_INDEX + 1), 1 / _POWER)
+    return min(max(value + direction * step * 2 * bound, -bound), bound)
 
 
 def mutate_gaussian(genome: np.ndarray, bound: float, rng: np.random.Generator) -> np.ndarray:
     """The paper's mutation for AEEA: with probability 0.4, one gene moves by a normal step of variance 1."""
     if rng.random() >= GAUSSIAN_PROBABILITY:
         return genome
-    return _moved(genome, rng.integers(len(genome), size=1), rng.standard_normal(1), bound)
-
-
-def _moved(genome: np.ndarray, genes: np.ndarray, steps: np.ndarray, bound: float) -> np.ndarray:
-    mutant = genome.copy()
-    mutant[genes] = (genome[genes] + steps).clip(-bound, bound)
+    mutant, gene = genome.copy(), rng.integers(len(genome))
+    mutant[gene] = min(max(genome[gene] + rng.standard_normal(), -bound), bound)
     return mutant
 
 
