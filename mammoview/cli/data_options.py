@@ -82,8 +82,12 @@ def data_from(arguments: argparse.Namespace, progress: Progress, paths: Sequence
 
 
 def table_from(
-    arguments: argparse.Namespace, progress: Progress, paths: Sequence[Path] | None = None
+    arguments: argparse.Namespace,
+    progress: Progress,
+    paths: Sequence[Path] | None = None,
+    default_sets: Sequence[str] = DEFAULT_SETS,
 ) -> "FeatureTable":
+    """`default_sets` are extracted from images when the user names none."""
     from mammoview.datasets.extraction import to_table, with_sets
     from mammoview.datasets.table import FeatureTable
 
@@ -93,7 +97,7 @@ def table_from(
             raise InputError(f"{data.name}: its features come from normalised patches. Extract them from the images.")
         return with_sets(data, arguments.sets) if arguments.sets else data
     recipe = Recipe(normalise=not arguments.no_normalise)
-    return to_table(data, arguments.sets or DEFAULT_SETS, recipe, arguments.jobs, progress.part(0.4, 1))
+    return to_table(data, arguments.sets or default_sets, recipe, arguments.jobs, progress.part(0.4, 1))
 
 
 def _pair(text: str) -> tuple[str, str]:

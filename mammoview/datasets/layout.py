@@ -1,7 +1,9 @@
 """Which column of a sheet is which, and what its rows say about patients and labels."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -100,8 +102,14 @@ def read_layout(path: Path, options: DataOptions) -> Layout:
     return layout
 
 
-def image_path(sheet: Sheet, cell: str) -> Path:
-    return (sheet.path.parent / cell.replace("\\", "/")).absolute()
+def find_image(sheet: Sheet, cell: str) -> Path | None:
+    """Windows writes backslashes, and macOS writes an accent apart from its letter."""
+    written = cell.replace("\\", "/")
+    for name in dict.fromkeys([written, unicodedata.normalize("NFC", written), unicodedata.normalize("NFD", written)]):
+        with suppress(OSError):  # a name may be too long
+            if (image := sheet.path.parent / name).is_file():
+                return image.absolute()
+    return None
 
 
 def _chosen_roles(sheet: Sheet, choices: Mapping[str, str]) -> dict[int, str]:
@@ -136,7 +144,7 @@ def _lists_images(sheet: Sheet, roles: Mapping[int, str], numeric: Sequence[bool
     others = sum(holds for column, holds in enumerate(numeric) if column not in roles)
     if others < 2 or (others < 20 and "x" in roles.values()):
         return True
-    return others < 20 and any(image_path(sheet, row.cells[image]).is_file() for row in sheet.sample)
+    return others < 20 and any(find_image(sheet, row.cells[image]) for row in sheet.sample)
 
 
 def _holds_numbers(sheet: Sheet, column: int) -> bool:

@@ -1,6 +1,6 @@
 """Places ROIs on normal tissue so that nothing but the tissue tells them from lesions.
 
-Each normal copies one lesion: its size, and how much of its patch is air or lies beyond the image. Half then lie at a
+Each normal copies one lesion: its size, and how much of its patch is air or lies off the film. Half then lie at a
 seeded random place, and half on the most lesion-like blob, since that is what people draw round.
 """
 
@@ -22,10 +22,11 @@ from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.patches import DEFAULT_BOX_MM, check_box, patch_box
 from mammoview.imaging.recipe import Recipe
 
-_VERSION = 1
+_VERSION = 2
 _TOUCHES = 0.01  # of a patch
 _LIKE_ENOUGH = 0.08  # difference in shares of a patch
 _MIN_ON_BREAST = 0.5  # of a lesion's box
+_MAX_OFF_FILM = 1 / 3  # of a lesion's patch
 _MIN_PLACES = 30  # fewer would leave no choice, either to chance or to the search for a blob
 
 
@@ -36,17 +37,23 @@ class _Shape(NamedTuple):
     height_mm: float
     box_on_breast: float
     air: float
-    beyond_image: float
+    off_film: float
 
 
 _TYPICAL = _Shape(DEFAULT_BOX_MM, DEFAULT_BOX_MM, 1.0, 0.0, 0.0)
 
 
 def lesions_on_breast(lesions: Sequence[Case], jobs: int, progress: Progress) -> tuple[list[Case], list[Skipped]]:
-    """Those whose boxes lie mostly in the breast, and why the others are of no use."""
-    shapes = _measure(lesions, jobs, progress)
-    kept = [lesion for lesion, shape in zip(lesions, shapes, strict=True) if isinstance(shape, _Shape)]
-    return kept, [shape for shape in shapes if isinstance(shape, Skipped)]
+    """Those that lie in the breast, and why the others are of no use."""
+    kept, skipped = [], []
+    for lesion, shape in zip(lesions, _measure(lesions, jobs, progress), strict=True):
+        if isinstance(shape, Skipped):
+            skipped.append(shape)
+        elif shape.off_film > _MAX_OFF_FILM:
+            skipped.append(Skipped(lesion.id, "the lesion's centre lies at the film's edge"))
+        else:
+            kept.append(lesion)
+    return kept, skipped
 
 
 def place_normals(
@@ -90,7 +97,7 @@ def _measure(lesions: Sequence[Case], jobs: int, progress: Progress) -> list[_Sh
     def measure(film: Film, lesion: Case) -> _Shape:
         shape = _Shape(*film.remember("shape", _VERSION, Recipe(), lesion.box, compute=partial(_shape_of, lesion.box)))
         if shape.box_on_breast < _MIN_ON_BREAST:
-            raise InputError("the lesion's centre lies on the background or at the film's edge")
+            raise InputError("the lesion's centre lies on the background")
         return shape
 
     shapes = dict(for_each_case(measure, lesions, jobs, progress, "Measuring lesions"))
@@ -106,8 +113,8 @@ def _shape_of(box: Box | None, mammogram: Mammogram) -> _Shape:
     cell = tuple(
         min(int(at / size), count - 1) for at, size, count in zip((y, x), breast.cell, breast.mask.shape, strict=True)
     )
-    air, beyond_image = _surroundings(mammogram, box)
-    return _Shape(box.width * across, box.height * down, breast.share(box), float(air[cell]), float(beyond_image[cell]))
+    air, off_film = _surroundings(mammogram, box)
+    return _Shape(box.width * across, box.height * down, breast.share(box), float(air[cell]), float(off_film[cell]))
 
 
 def _find_place(
@@ -129,8 +136,8 @@ def _find_place(
         smaller = shape._replace(width_mm=0.8 * shape.width_mm, height_mm=0.8 * shape.height_mm)
         return _find_place(smaller, placement, chance, others, mammogram)
 
-    air, beyond_image = _surroundings(mammogram, box)
-    misfit = (2 * _misfit(air, shape.air) + _misfit(beyond_image, shape.beyond_image))[allowed]
+    air, off_film = _surroundings(mammogram, box)
+    misfit = (2 * _misfit(air, shape.air) + _misfit(off_film, shape.off_film))[allowed]
     places = np.flatnonzero(allowed)[misfit <= np.sort(misfit)[:_MIN_PLACES][-1]]
     if placement == RANDOM:
         place = places[int(chance * len(places))]
@@ -150,9 +157,14 @@ def _misfit(shares: np.ndarray, wanted: float) -> np.ndarray:
 
 
 def _surroundings(mammogram: Mammogram, box: Box) -> tuple[np.ndarray, np.ndarray]:
-    """For such a box centred on each cell, the shares of its patch that show air and that lie beyond the image."""
-    mask, patch = mammogram.breast.mask, patch_box(mammogram, box, Recipe())
-    return _share(mammogram, ~mask, patch), 1 - _share(mammogram, np.ones_like(mask), patch, mirrored=False)
+    """For such a box centred on each cell, the shares of its patch that show air and that lie off the film."""
+    breast, patch = mammogram.breast, patch_box(mammogram, box, Recipe())
+    # The film ends at the chest wall, where padding or a scanner's margin makes an edge unlike the skin's.
+    towards_nipple = slice(None, None, 1 if breast.chest_wall == "left" else -1)
+    film = np.zeros_like(breast.mask)
+    film[:, towards_nipple] = np.logical_or.accumulate(breast.mask[:, towards_nipple], axis=1)
+    film[~breast.mask.any(axis=1)] = film.any(axis=0)
+    return _share(mammogram, film & ~breast.mask, patch), 1 - _share(mammogram, film, patch, mirrored=False)
 
 
 def _share(mammogram: Mammogram, mask: np.ndarray, box: Box, *, mirrored: bool = True) -> np.ndarray:

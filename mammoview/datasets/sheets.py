@@ -28,6 +28,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 _HEADER_SEARCH_ROWS = 40
 _SAMPLE_ROWS, _SAMPLE_CELLS = 500, 20_000
+_TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 _CHUNK = 2**20
 
 
@@ -70,7 +71,7 @@ class Sheet:
                 )
             cells = cells[:width] + [""] * (width - len(cells))
             header = header or cells
-            if any(cells) and cells != header:  # joined files repeat it
+            if any(cells) and cells != header and not _is_totals(cells):  # joined files repeat the header
                 yield Row(number, cells)
 
     @cached_property
@@ -165,8 +166,13 @@ def _find_header(start: list[list[str]], keys: set[str]) -> tuple[tuple[int, ...
         if 2 * len(cells) > usual or (known and 2 * len(cells) == usual):
             if candidates and any(map(is_number, cells)) and len(rows[candidates[-1][1]]) >= usual - 1:
                 break
-            candidates.append(((known, min(len(cells), usual)), index))
+            candidates.append(((known, min(len(cells), usual), -index), index))
     return max(candidates, key=lambda candidate: candidate[0])
+
+
+def _is_totals(cells: list[str]) -> bool:
+    filled = filter(None, cells)
+    return next(filled).casefold().rstrip(":") in _TOTALS and all(map(is_number, filled))
 
 
 def _cleaned(cells: list[str]) -> list[str]:
@@ -228,7 +234,7 @@ def _workbook_pages(path: Path) -> Iterator[_Page]:
     try:
         if zipfile.is_zipfile(path):
             _check_archive(path)
-        with CalamineWorkbook.from_path(path) as workbook:
+        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
             for about in workbook.sheets_metadata:
                 if about.visible == SheetVisibleEnum.Visible:
                     values = workbook.get_sheet_by_name(about.name).to_python(skip_empty_area=False)

@@ -1,5 +1,6 @@
 """A feature table as CSV, with a JSON file beside it for the recipe and all else that is no feature."""
 
+import zlib
 from array import array
 from collections.abc import Iterator
 from dataclasses import replace
@@ -96,8 +97,8 @@ def read_table(layout: Layout, options: DataOptions, progress: Progress) -> Feat
     columns = text_columns(list(texts.values()))
     notes = list(labels.notes)
     if not (patients := columns.pop("patient", None)):
-        own = ids if "id" in layout.roles else [f"{sheet.path.stem} {number}" for number in ids]
-        patients = tuple(text.get("lesion") or name for text, name in zip(texts.values(), own, strict=True))
+        mark = f"{zlib.crc32(numbers):08x}"  # row 1 of another table is another person
+        patients = tuple(f"{mark}/{text.get('lesion') or name}" for text, name in zip(texts.values(), ids, strict=True))
         notes.append(OWN_PATIENTS.format(f"{len(ids):,}"))
     names = tuple(map(layout.name, features))
     vouched_for = {name_key(title) for title, role in options.columns.items() if role == FEATURE}

@@ -1,6 +1,7 @@
 """Turns the labels that people write into ours."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -73,9 +74,10 @@ def _translate(cells: list[str], words: Mapping[str, str], chosen: Mapping[str, 
 
 
 def unify_spellings(cells: Iterable[str]) -> Translation:
-    """Cells that differ only in case or spacing all take their commonest spelling."""
+    """Cells that differ only in case, spacing or a final stop all take their commonest spelling."""
     commonest: dict[str, str] = {}
-    spaced = {cell: " ".join(cell.split()) for cell, _ in Counter(cells).most_common()}
+    spaced = {cell: " ".join(unicodedata.normalize("NFC", cell).split()) for cell, _ in Counter(cells).most_common()}
     return {
-        cell: "" if is_missing(text) else commonest.setdefault(text.casefold(), text) for cell, text in spaced.items()
+        cell: "" if is_missing(text) else commonest.setdefault(text.casefold().rstrip("."), text)
+        for cell, text in spaced.items()
     }

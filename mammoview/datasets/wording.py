@@ -1,6 +1,7 @@
 """Comparing and listing the names that users give."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 _SHOWN = 3
@@ -8,7 +9,7 @@ _SHOWN = 3
 
 def name_key(name: str) -> str:
     """Equal for `Patient ID`, `patient_id` and `PatientId`."""
-    return re.sub(r"[\s_.\-]+", "", name).casefold()
+    return re.sub(r"[\s_.\-]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def examples(names: Sequence[str]) -> str:

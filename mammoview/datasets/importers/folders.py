@@ -31,7 +31,16 @@ def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Co
         density, assessment, label = labels[folders[0]] if folders else ("", "", "")
         split = splits.get("".join(images[image][:1]), "")
         cases.append(
-            Case(name, image, None, patient or name, density, assessment, split=split, carried={"class": label})
+            Case(
+                name,
+                image,
+                None,
+                patient or f"{path.name}/{name}",
+                density,
+                assessment,
+                split=split,
+                carried={"class": label},
+            )
         )
     notes = [OWN_PATIENTS.format(f"{without_patient:,}")] if without_patient else []
     return Collection(path.resolve().name, tuple(cases), notes=tuple(notes))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from xml.parsers.expat import ExpatError
 
-from mammoview.core.labels import NORMAL
+from mammoview.core.labels import BENIGN, MALIGNANT, NORMAL
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Case, Collection, Skipped
 from mammoview.datasets.importers.finding import ABSENT, files_in
@@ -17,11 +17,12 @@ from mammoview.datasets.sheets import read_sheet
 from mammoview.datasets.vocabulary import Translation, label_key, translate_assessments, translate_densities
 from mammoview.imaging.geometry import Box
 from mammoview.reviews.document import CATEGORIES
-from mammoview.reviews.exports.labelling import DEFAULT_MAPPING
 
 CREDIT = 'INbreast: I. C. Moreira et al., "INbreast: toward a full-field digital mammographic database", 2012.'
 _LIST = r"inbreast\.(csv|xlsx?)"
 _COLUMNS = "File Name", "ACR", "Bi-Rads"
+# Without biopsy results, what was suspicious enough for a biopsy stands in for cancer.
+_USUAL_MEANINGS = {"1": NORMAL, "2": BENIGN, "3": BENIGN} | dict.fromkeys(("4", "4A", "4B", "4C", "5", "6"), MALIGNANT)
 _MIN_POINTS = 3
 
 
@@ -82,7 +83,7 @@ def _lesions(film: Case, outlines: Path, options: DataOptions) -> Iterator[Case]
 
 
 def _meanings(categories: Iterable[str], options: DataOptions) -> Translation:
-    return translate_assessments(categories, {**DEFAULT_MAPPING, **options.assessments})
+    return translate_assessments(categories, {**_USUAL_MEANINGS, **options.assessments})
 
 
 IMPORTER = Importer(

@@ -1,6 +1,5 @@
 """A manifest: a row for each ROI or ready patch."""
 
-import os
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Case, Collection, Skipped
 from mammoview.datasets.importers.finding import ABSENT, OWN_PATIENTS, patient_in_image
-from mammoview.datasets.layout import Labels, Layout, image_path
+from mammoview.datasets.layout import Labels, Layout, find_image
 from mammoview.datasets.options import DataOptions
 from mammoview.datasets.sheets import BadCell, Row
 from mammoview.datasets.vocabulary import is_missing
@@ -41,7 +40,7 @@ def read_manifest(layout: Layout, options: DataOptions, progress: Progress) -> C
             continue
         patient = text.pop("patient", "") or patient_in(image)
         without_patient += not patient
-        patient = patient or text.get("lesion") or written
+        patient = patient or f"{name}/{text.get('lesion') or written}"
         own = {field: text.pop(field, "") for field in ("density", "assessment", "lesion", "split", "source")}
         case_id = row.cell(layout.column("id")) or written
         cases.append(Case(case_id, image, box, patient, aspect=aspect, frame=frame, carried=text, placement="", **own))
@@ -51,10 +50,11 @@ def read_manifest(layout: Layout, options: DataOptions, progress: Progress) -> C
 
 def _image(layout: Layout, row: Row) -> Path:
     column = layout.roles.index("image")
-    image = image_path(layout.sheet, row.cells[column])
-    if not os.path.isfile(image):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
-        written = row.cells[column]
-        raise BadCell(f"{layout.sheet.where(row, column)} ({written})", ABSENT if written else "the cell is empty")
+    written = row.cells[column]
+    if not written:
+        raise BadCell(layout.sheet.where(row, column), "the cell is empty")
+    if not (image := find_image(layout.sheet, written)):
+        raise BadCell(f"{layout.sheet.where(row, column)} ({written})", ABSENT)
     return image
 
 
