@@ -1,5 +1,6 @@
-"""DICOM files of generated pixels, for the phantom exam and for checking the decoders."""
+"""Writing DICOM files, and making the data sets of generated mammograms."""
 
+import uuid
 from pathlib import Path
 
 from pydicom import Dataset, uid
@@ -16,17 +17,13 @@ _VIEW_NAMES = {"CC": "cranio-caudal", "MLO": "medio-lateral oblique"}
 
 def mammogram_dataset(pixels: Pixels, laterality: str, view: str, spacing_mm: Spacing) -> Dataset:
     """A view of the synthetic patient's one exam, with 12-bit pixels."""
-
-    def named_uid(*names: str) -> uid.UID:
-        return uid.generate_uid(entropy_srcs=["MammoView phantom", *names])
-
     view_code = _code(VIEWS[view][1], _VIEW_NAMES[view])
     view_code.ViewModifierCodeSequence = []
     dataset = dataset_of(
         SOPClassUID=uid.DigitalMammographyXRayImageStorageForPresentation,
-        SOPInstanceUID=named_uid("image", laterality, view, str(pixels.shape)),
-        SeriesInstanceUID=named_uid("series"),
-        StudyInstanceUID=named_uid("study"),
+        SOPInstanceUID=derived_uid("phantom", "image", laterality, view, str(pixels.shape)),
+        SeriesInstanceUID=derived_uid("phantom", "series"),
+        StudyInstanceUID=derived_uid("phantom", "study"),
         SyntheticData="YES",
         PatientID="PHANTOM",
         PatientName="Synthetic^Phantom",
@@ -56,6 +53,11 @@ def mammogram_dataset(pixels: Pixels, laterality: str, view: str, spacing_mm: Sp
 def write_dicom(path: Path, dataset: Dataset) -> None:
     with atomic_write(path) as stream:
         dataset.save_as(stream, enforce_file_format=True)
+
+
+def derived_uid(*names: str) -> uid.UID:
+    """Always the same for the same names."""
+    return uid.UID(f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, ascii(('MammoView', *names))).int}")
 
 
 def dataset_of(**tags: object) -> Dataset:

@@ -1,0 +1,1 @@
+"""A review as files for other programs: CSV tables, a manifest and DICOM structured reports."""

@@ -1,0 +1,67 @@
+"""Findings as labelled cases: by pathology where it is known, or else by what a BI-RADS category is said to mean."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from mammoview.core.labels import BENIGN, MALIGNANT, NORMAL
+from mammoview.imaging.geometry import Box
+from mammoview.reviews.document import CATEGORIES, Review
+
+BY_PATHOLOGY, BY_CATEGORY = "pathology", "BI-RADS"
+# Only a proposal to the user. Categories 0 and 4 can turn out either way, so they label nothing.
+DEFAULT_MAPPING: Mapping[str, str] = dict.fromkeys(CATEGORIES, "") | {
+    "1": NORMAL,
+    "2": BENIGN,
+    "3": BENIGN,
+    "5": MALIGNANT,
+    "6": MALIGNANT,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelledRoi:
+    """`assessment` and `labelled_by` are empty where nothing labels it. The views of a finding share `lesion`."""
+
+    id: str
+    image: Path
+    frame: int
+    box: Box
+    aspect: float | None
+    patient: str
+    lesion: str
+    density: str
+    assessment: str
+    labelled_by: str
+    carried: Mapping[str, str]
+
+
+def needs_mapping(review: Review) -> bool:
+    return any(finding.category and not finding.pathology for _, finding in review.findings())
+
+
+def labelled_rois(review: Review, mapping: Mapping[str, str] | None = None) -> Iterator[LabelledRoi]:
+    """`mapping` gives a category's assessment. The model's answers never label anything."""
+    for exam, finding in review.findings():
+        mapped = (mapping or {}).get(finding.category, "")
+        lesion = f"{exam.key[:12]}-{finding.number}"
+        for number, roi in enumerate(finding.rois, 1):
+            image = exam.image(roi.image)
+            yield LabelledRoi(
+                id=f"{lesion}-{number}",
+                image=image.path,
+                frame=roi.frame,
+                box=roi.shape.box,
+                aspect=None,
+                patient=exam.patient or exam.key,
+                lesion=lesion,
+                density=exam.reading.breast(image.side).density,
+                assessment=finding.pathology or mapped,
+                labelled_by=BY_PATHOLOGY if finding.pathology else BY_CATEGORY if mapped else "",
+                carried={
+                    "category": finding.category,
+                    "lesion_type": finding.lesion_type,
+                    "side": image.side,
+                    "view": image.view,
+                },
+            )

@@ -1,0 +1,63 @@
+"""A review's findings as a manifest, from which Research makes a feature table."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from mammoview.core.errors import InputError
+from mammoview.reviews.document import Review
+from mammoview.reviews.exports.labelling import BY_CATEGORY, BY_PATHOLOGY, labelled_rois
+from mammoview.reviews.exports.tables import write_rows
+
+_BOX = ("x", "y", "width", "height")
+
+
+@dataclass(frozen=True)
+class ManifestSummary:
+    by_pathology: int
+    by_category: int
+    unlabelled: int
+
+    @property
+    def rows(self) -> int:
+        return self.by_pathology + self.by_category + self.unlabelled
+
+    @property
+    def text(self) -> str:
+        return (
+            f"{self.rows:,} ROI{'s' * (self.rows != 1)}: {self.by_pathology:,} labelled by pathology, "
+            f"{self.by_category:,} by BI-RADS category, {self.unlabelled:,} without a label."
+        )
+
+
+def write_manifest(review: Review, path: Path, mapping: Mapping[str, str] | None) -> ManifestSummary:
+    """A row for each ROI. Its `labelled_by` records whether pathology or `mapping` gave the assessment."""
+    rois = list(labelled_rois(review, mapping))
+    if not rois:
+        raise InputError("The review has no findings yet. Draw round a lesion first.")
+    rows: list[dict[str, object]] = [
+        {
+            "id": roi.id,
+            "image": _relative(roi.image, path.parent),
+            "patient": roi.patient,
+            **dict(zip(_BOX, astuple(roi.box), strict=True)),
+            "frame": roi.frame,
+            "aspect": roi.aspect,
+            "lesion": roi.lesion,
+            "density": roi.density,
+            "assessment": roi.assessment,
+            "labelled_by": roi.labelled_by,
+            **roi.carried,
+        }
+        for roi in rois
+    ]
+    write_rows(review, path, list(rows[0]), rows)
+    counts = Counter(roi.labelled_by for roi in rois)
+    return ManifestSummary(counts[BY_PATHOLOGY], counts[BY_CATEGORY], counts[""])
+
+
+def _relative(image: Path, folder: Path) -> str:
+    image, folder = image.parent.resolve() / image.name, folder.resolve()
+    return Path(os.path.relpath(image, folder) if image.anchor == folder.anchor else image).as_posix()
