@@ -1,6 +1,7 @@
 """From files to the exams of a review, by headers alone; and finding a review's images again after they have moved."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -35,13 +36,32 @@ class Listed:
         return self.known_as or (self.exam.key, self.image.key)
 
 
+class _Known:
+    """A review's images by content and by UID. Content counts first, as some anonymisers repeat one UID."""
+
+    def __init__(self, review: Review) -> None:
+        self._images: dict[str, list[tuple[Exam, ImageRecord]]] = defaultdict(list)
+        for exam in review.exams.values():
+            for image in exam.images:
+                for identity in filter(None, (image.key, _uid(image))):
+                    self._images[identity].append((exam, image))
+
+    def find(self, listed: Listed) -> tuple[str, str] | None:
+        """The keys of the image that this file is, or has taken over from."""
+        twins = self._images.get(listed.image.key)
+        if not twins:
+            twins = [
+                twin for twin in self._images.get(_uid(listed.image), ()) if twin[0].patient == listed.exam.patient
+            ]
+            twins = twins if len(twins) == 1 else []
+        here = ((exam.key, image.key) for exam, image in twins if image.path == listed.image.path)
+        moved = ((exam.key, image.key) for exam, image in twins if not is_in_place(image))
+        return next(here, None) or next(moved, None)
+
+
 def list_images(paths: Sequence[Path], review: Review, progress: Progress) -> list[str]:
     """Publishes a `Listed` for each image, and returns a message for each file that could not be read."""
-    known: dict[str, list[tuple[str, ImageRecord]]] = {}
-    for exam in review.exams.values():
-        for image in exam.images:
-            for identity in _identities(image):
-                known.setdefault(identity, []).append((exam.key, image))
+    known = _Known(review)
     problems = []
     for count, path in enumerate(find_images(paths), 1):
         progress.check()
@@ -51,10 +71,7 @@ def list_images(paths: Sequence[Path], review: Review, progress: Progress) -> li
         except (InputError, OSError) as error:
             problems.append(explain(error))
             continue
-        twins = [twin for identity in _identities(listed.image) for twin in known.get(identity, ())]
-        here = ((key, twin.key) for key, twin in twins if twin.path == listed.image.path)
-        moved = ((key, twin.key) for key, twin in twins if not is_in_place(twin))
-        progress.publish(replace(listed, known_as=next(here, None) or next(moved, None)))
+        progress.publish(replace(listed, known_as=known.find(listed)))
     return problems
 
 
@@ -78,7 +95,7 @@ def with_images(review: Review, images: Iterable[Listed]) -> Review:
 def is_in_place(image: ImageRecord) -> bool:
     """Whether the record's path still holds the image that was listed there."""
     try:
-        return file_digest(image.path) == image.key or _same(image, _listed(read_header(image.path)).image)
+        return file_digest(image.path) == image.key or _uid(image) == _uid(_listed(read_header(image.path)).image) != ""
     except (InputError, OSError):
         return False
 
@@ -94,12 +111,8 @@ def file_digest(path: Path) -> str:
     return digest.hexdigest()[:20]
 
 
-def _identities(image: ImageRecord) -> list[str]:
-    return [image.key, f"{image.sop_uid} {image.rows} {image.columns}"] if image.sop_uid else [image.key]
-
-
-def _same(one: ImageRecord, other: ImageRecord) -> bool:
-    return not set(_identities(one)).isdisjoint(_identities(other))
+def _uid(image: ImageRecord) -> str:
+    return image.sop_uid and f"{image.sop_uid} {image.rows} {image.columns}"
 
 
 def _listed(header: Header) -> Listed:

@@ -1,12 +1,14 @@
 """A review as one JSON file."""
 
+import math
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from mammoview.core.formats import Document, FileFormat
 from mammoview.core.labels import ASSESSMENTS, DENSITIES
+from mammoview.imaging.header import MAX_FRAMES
 from mammoview.reviews.document import (
     CATEGORIES,
     LESION_TYPES,
@@ -25,6 +27,7 @@ from mammoview.reviews.shapes import Shape
 
 REVIEW_SUFFIX = ".mvreview"
 _FORMAT = FileFormat("review", 1)
+_SPACINGS = 1e-6, 1e3
 
 
 def save_review(review: Review, path: Path) -> None:
@@ -91,51 +94,53 @@ def _exam(document: Document) -> Exam:
     images = tuple(_image(stored) for stored in document["images"])
     if not images:
         raise ValueError("an exam has no images")
-    keys, blind = {image.key for image in images}, document["blind_reading"]
+    frames, blind = {image.key: image.frames for image in images}, document["blind_reading"]
     return Exam(
         key=str(document["key"]),
         patient=str(document["patient"]),
         date=str(document["date"]),
         images=images,
-        reading=_reading(document["reading"], keys),
-        blind_reading=None if blind is None else _reading(blind, keys),
+        reading=_reading(document["reading"], frames),
+        blind_reading=None if blind is None else _reading(blind, frames),
         read=bool(document["read"]),
-        seconds=float(document["seconds"]),
+        seconds=_within(document["seconds"], 0, math.inf),
     )
 
 
 def _image(document: Document) -> ImageRecord:
     spacing = document["spacing_mm"]
+    if "\0" in document["path"]:
+        raise ValueError("a path holds a null character")
     return ImageRecord(
         key=str(document["key"]),
         path=Path(document["path"]),
         rows=int(document["rows"]),
         columns=int(document["columns"]),
-        frames=int(document["frames"]),
+        frames=int(_within(document["frames"], 1, MAX_FRAMES)),
         side=_one_of(document["side"], SIDES),
         view=str(document["view"]),
         detail=str(document["detail"]),
-        spacing_mm=None if spacing is None else (float(spacing[0]), float(spacing[1])),
+        spacing_mm=None if spacing is None else (_within(spacing[0], *_SPACINGS), _within(spacing[1], *_SPACINGS)),
         sop_uid=str(document["sop_uid"]),
         synthetic=bool(document["synthetic"]),
     )
 
 
-def _reading(document: Document, images: Collection[str]) -> Reading:
+def _reading(document: Document, frames: Mapping[str, int]) -> Reading:
     return Reading(
-        findings=tuple(_finding(stored, images) for stored in document["findings"]),
+        findings=tuple(_finding(stored, frames) for stored in document["findings"]),
         breasts={_one_of(side, SIDES): _breast(stored) for side, stored in document["breasts"].items()},
-        rulers=tuple(_roi(stored, images) for stored in document["rulers"]),
+        rulers=tuple(_roi(stored, frames) for stored in document["rulers"]),
     )
 
 
-def _finding(document: Document, images: Collection[str]) -> Finding:
+def _finding(document: Document, frames: Mapping[str, int]) -> Finding:
     if not document["rois"]:
         raise ValueError("a finding has no ROI")
     prediction = document["prediction"]
     return Finding(
         number=int(document["number"]),
-        rois=tuple(_roi(stored, images) for stored in document["rois"]),
+        rois=tuple(_roi(stored, frames) for stored in document["rois"]),
         category=_one_of(document["category"], ("", *CATEGORIES)),
         lesion_type=_one_of(document["lesion_type"], ("", *LESION_TYPES)),
         note=str(document["note"]),
@@ -146,19 +151,23 @@ def _finding(document: Document, images: Collection[str]) -> Finding:
 
 def _breast(document: Document) -> Breast:
     suspicion = document["suspicion"]
-    if suspicion is not None and not 0 <= suspicion <= 100:
-        raise ValueError("a suspicion score lies outside 0..100")
     return Breast(
         density=_one_of(document["density"], ("", *DENSITIES)),
         category=_one_of(document["category"], ("", *CATEGORIES)),
-        suspicion=None if suspicion is None else int(suspicion),
+        suspicion=None if suspicion is None else int(_within(suspicion, 0, 100)),
         pathology=_one_of(document["pathology"], ("", *ASSESSMENTS)),
     )
 
 
-def _roi(document: Document, images: Collection[str]) -> Roi:
+def _roi(document: Document, frames: Mapping[str, int]) -> Roi:
     shape = Shape(document["kind"], tuple((float(x), float(y)) for x, y in document["points"]))
-    return Roi(_one_of(document["image"], images), shape, int(document["frame"]))
+    return Roi(document["image"], shape, int(_within(document["frame"], 0, frames[document["image"]] - 1)))
+
+
+def _within(value: float, low: float, high: float) -> float:
+    if not low <= value <= high:
+        raise ValueError(f"{value} lies outside {low} to {high}")
+    return float(value)
 
 
 def _one_of(value: str, allowed: Collection[str]) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from mammoview.core.errors import InputError
 from mammoview.reviews.document import Review
 from mammoview.reviews.review_file import REVIEW_SUFFIX, load_review, save_review
 
@@ -35,13 +34,6 @@ class Place:
 def open_review(path: Path) -> tuple[Review, Place]:
     place = Place.replacing(path)  # first, so that a change during the reading counts as another's
     return load_review(path), place
-
-
-def refuse_source(review: Review, destination: Path) -> None:
-    """Whatever the user has typed or confirmed, a source image is never written to."""
-    sources = (image.path for exam in review.exams.values() for image in exam.images)
-    if destination.exists() and any(source.exists() and source.samefile(destination) for source in sources):
-        raise InputError(f"{destination} is one of this review's images. Choose another name.")
 
 
 def unused_paths(folder: Path, stem: str) -> Iterator[Path]:

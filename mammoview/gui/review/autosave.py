@@ -10,7 +10,8 @@ from mammoview.core.paths import data_folder
 from mammoview.gui.jobs import Job, JobManager
 from mammoview.gui.review.session import Session
 from mammoview.reviews.document import Review
-from mammoview.reviews.store import Place, refuse_source, unused_paths
+from mammoview.reviews.exports.destination import refuse_source_image
+from mammoview.reviews.store import Place, unused_paths
 
 _DELAY_MILLISECONDS = 200
 _RETRY_MILLISECONDS = 2000
@@ -67,7 +68,7 @@ class Autosave(QObject):
         self._wait()
         if path != self.path and is_taken(path):
             raise InputError(f"{path.name} is open in another window. Choose another name.")
-        refuse_source(self._session.review, path)
+        refuse_source_image(self._session.review, path)
         self._take_place(Place.replacing(path).save(self._session.review), self._session.review)
         self.notice = ""
         self.changed.emit()
@@ -77,7 +78,8 @@ class Autosave(QObject):
         self._wait()
         if not self.up_to_date:
             try:
-                self._take_place(self._next_place().save(self._session.review), self._session.review)
+                self._saving = self._session.review
+                self._take_saved(self._next_place().save(self._saving))
             except OSError as error:
                 self._report(explain(error))
         return self.up_to_date

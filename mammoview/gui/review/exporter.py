@@ -1,4 +1,4 @@
-"""The ways in which a review leaves the window. Each writer is imported on first use, to keep start-up short."""
+"""The ways in which a review leaves the window."""
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
@@ -13,7 +13,9 @@ from mammoview.gui.context import AppContext
 from mammoview.gui.review.dialogs import MappingDialog
 from mammoview.gui.review.session import Session
 from mammoview.reviews.document import Review
-from mammoview.reviews.store import refuse_source
+from mammoview.reviews.exports.labelling import DEFAULT_MAPPING, needs_mapping
+from mammoview.reviews.exports.manifest import write_manifest
+from mammoview.reviews.exports.tables import write_breasts_csv, write_findings_csv
 
 _CSV = "CSV table (*.csv)"
 
@@ -34,29 +36,23 @@ class Exporter(QObject):
             self._context.dialogs.inform("No exam in the worklist has been read or marked yet.")
 
     def findings_table(self) -> None:
-        from mammoview.reviews.exports.tables import write_findings_csv
-
         self._export("findings.csv", _CSV, lambda review, path, _: write_findings_csv(review, path))
 
     def breasts_table(self) -> None:
-        from mammoview.reviews.exports.tables import write_breasts_csv
-
         self._export("breasts.csv", _CSV, lambda review, path, _: write_breasts_csv(review, path))
 
     def structured_report(self) -> None:
         if not (exam := self._session.exam):
             return
 
-        def write(review: Review, path: Path, _: Progress) -> None:
-            from mammoview.reviews.exports.structured_report import write_sr
+        def write(review: Review, path: Path, _: Progress) -> list[Path]:
+            from mammoview.reviews.exports.structured_report import write_sr  # its library is slow to import
 
-            write_sr(review, exam, path)
+            return write_sr(review, exam, path)
 
         self._export("report.dcm", "DICOM (*.dcm)", write)
 
     def send_to_research(self) -> None:
-        from mammoview.reviews.exports.labelling import DEFAULT_MAPPING, needs_mapping
-
         review, mapping = self._session.review, dict(DEFAULT_MAPPING)
         if not any(review.findings()):
             self._context.dialogs.inform("There are no findings to send. Draw round a lesion and label it first.")
@@ -82,19 +78,22 @@ class Exporter(QObject):
             lambda review, path, progress: write_report(review, titles, path, progress, dated=dated),
         )
 
-    def _export(self, name: str, filters: str, write: Callable[[Review, Path, Progress], None]) -> None:
+    def _export(self, name: str, filters: str, write: Callable[[Review, Path, Progress], list[Path] | None]) -> None:
         if not (path := self._context.dialogs.save_file("Export", name, filters)):
             return
         review = self._session.review
 
         def work(progress: Progress) -> str:
-            refuse_source(review, path)
-            write(review, path, progress)
-            return f"Saved {path}"
+            written = write(review, path, progress) or [path]
+            return f"Saved {path}" + (", and its images as DICOM beside it" if len(written) > 1 else "")
 
         job = self._context.jobs.start(f"Writing {path.name}", work)
-        job.done.connect(self._context.status_posted)
+        job.done.connect(self._announce)
         job.failed.connect(self._context.dialogs.error)
+
+    @Slot(object)
+    def _announce(self, message: str) -> None:
+        self._context.status_posted.emit(message)
 
     @Slot(object)
     def _hand_over(self, written: tuple[Path, str]) -> None:
@@ -104,7 +103,5 @@ class Exporter(QObject):
 
 
 def _manifest(review: Review, mapping: Mapping[str, str]) -> tuple[Path, str]:
-    from mammoview.reviews.exports.manifest import write_manifest
-
     path = data_folder("manifests") / f"Findings {datetime.now():%Y-%m-%d %H.%M.%S}.csv"
     return path, write_manifest(review, path, mapping).text

@@ -100,11 +100,10 @@ class _Matcher:
         # An image's name may have changed since the table was made, so the patient alone will do.
         breasts = (set.intersection(*found) or found[0]) if found else set()
         side, number = self._side(row), self._number(row)
-        several = len({key for key, _ in breasts}) > 1
         for key, its_side in breasts:
             exam = self._review.exams[key]
             has_finding = number is None or any(finding.number == number for finding in exam.findings_in(its_side))
-            if side in ("", its_side) and has_finding and (not several or self._date(row) in ("", exam.date)):
+            if side in ("", its_side) and has_finding and (not exam.date or self._date(row) in ("", exam.date)):
                 yield key, its_side, number
 
     def _cell(self, row: Row, role: str) -> str:

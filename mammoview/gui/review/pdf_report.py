@@ -22,6 +22,7 @@ from mammoview.core.files import atomic_write
 from mammoview.core.progress import Progress
 from mammoview.gui.review.snapshots import ExamSnapshots
 from mammoview.reviews.document import SIDE_NAMES, Exam, Finding, Review
+from mammoview.reviews.exports.destination import refuse_source_image
 from mammoview.reviews.prediction import Prediction
 
 _DOTS_PER_INCH = 96
@@ -39,6 +40,7 @@ _STYLE = (
 
 def write_report(review: Review, titles: Mapping[str, str], path: Path, progress: Progress, *, dated: bool) -> None:
     """`titles` names the exams to include, by key."""
+    refuse_source_image(review, path)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)

@@ -1,5 +1,6 @@
 """The summary of a reader's calls."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +27,22 @@ _METHOD = (
 )
 
 
+class RocPane(FigurePane):
+    rows: Sequence[Comparison] = ()
+    reference = ""
+
+    def figure(self) -> Figure | str:
+        curves = [
+            Series(np.array(row.roc[0]), np.array(row.roc[1]), nth_style(number), row.name, tip=partial(_tip, row))
+            for number, row in enumerate(self.rows)
+            if row.auc is not None
+        ]
+        if not curves:
+            return "A curve needs both positive and negative breasts."
+        axes = Axis("1 − specificity", (0, 1), percent=True), Axis("Sensitivity", (0, 1), percent=True)
+        return Figure("ROC", f"against {self.reference}", *axes, curves)
+
+
 class SummaryDialog(FormDialog):
     def __init__(self, parent: QWidget, context: AppContext, review: Review) -> None:
         super().__init__(parent, "Summary", progress_text(review))
@@ -40,7 +57,7 @@ class SummaryDialog(FormDialog):
         self.table.setHeaderLabels(_COLUMNS)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.setFixedHeight(5 * self.fontMetrics().height() + 16)
-        self.plot = FigurePane(context, "ROC", "A curve needs both positive and negative breasts.")
+        self.plot = RocPane(context, "ROC")
         self.plot.setMinimumHeight(300)
         self.form.addRow("Compare with", self.reference)
         for widget in (self.table, self.plot, plain_label(_METHOD, "muted")):
@@ -69,13 +86,8 @@ class SummaryDialog(FormDialog):
     def _show(self, rows: list[Comparison], reference: str) -> None:
         self.table.clear()
         self.table.addTopLevelItems([QTreeWidgetItem(_cells(row)) for row in rows])
-        curves = [
-            Series(np.array(row.roc[0]), np.array(row.roc[1]), nth_style(number), row.name, tip=partial(_tip, row))
-            for number, row in enumerate(rows)
-            if row.auc is not None
-        ]
-        axes = Axis("1 − specificity", (0, 1), percent=True), Axis("Sensitivity", (0, 1), percent=True)
-        self.plot.show_figure(Figure("ROC", f"against {reference}", *axes, curves) if curves else None)
+        self.plot.rows, self.plot.reference = rows, reference
+        self.plot.refresh()
 
 
 def _cells(row: Comparison) -> list[str]:
