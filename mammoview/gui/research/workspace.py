@@ -1,22 +1,137 @@
-"""The Research workspace."""
+"""The Research workspace: its parts, and the commands that reach them."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from mammoview.gui.commands import CommandSet
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget
+
+from mammoview.datasets.cases import Collection
+from mammoview.experiments.plan import method_at
+from mammoview.experiments.store import RUN_SUFFIX
+from mammoview.gui.commands import Command, CommandSet
 from mammoview.gui.context import AppContext
-from mammoview.gui.widgets import EmptyPane
+from mammoview.gui.research.exports import Exports
+from mammoview.gui.research.result_area import ResultArea
+from mammoview.gui.research.results import Results
+from mammoview.gui.research.runner import Runner
+from mammoview.gui.research.setup_panel import SetupPanel
+from mammoview.gui.widgets import EmptyPane, push_button
 from mammoview.gui.workspace import Workspace
+from mammoview.models.method import Method
 
 
 class ResearchWorkspace(Workspace):
+    gestures = (
+        ("Click a point", "Select that network or method"),
+        ("Wheel or drag on a plot", "Zoom or pan"),
+        ("Double-click a plot", "Show all of it"),
+        ("Right-click a plot", "Export or copy it"),
+        ("Double-click a patch", "Open its film in Review"),
+    )
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self.commands = CommandSet([], self)
-        self.setCentralWidget(EmptyPane("Research", "Open a collection or a feature table."))
+        self.results = Results(self)
+        self.runner = Runner(context, self.results)
+        self.setup = SetupPanel(context, self.runner)
+        self.data = self.setup.data
+        self.area = ResultArea(context, self.results, self.runner, self.setup)
+        self.exports = Exports(context, self.results, self.area, self.data)
+        self.commands = CommandSet(self._declare_commands(), self)
+        self.data.open_button.menu().addActions([self.commands[name] for name in ("folder", "files", "sample")])
+        self.welcome = EmptyPane(
+            "Which features, reducer and classifier work on your data?",
+            "Open a collection of mammograms or a table of features, or start with a sample of real masses.",
+            push_button("Watch a MOAE train on the sample", self.start_demo, primary=True),
+            push_button("Open a collection…", self.data.open_folder),
+            push_button("Open a table or manifest…", self.data.open_files),
+            push_button("Stored runs", partial(self._show_results, "Runs")),
+        )
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(self.area)
+        self.setCentralWidget(self._pages)
+        self.add_dock("Experiment", self.setup, Qt.DockWidgetArea.LeftDockWidgetArea)
+
+        self.data.replaced.connect(self._follow_data)
+        self.runner.comparing.connect(partial(self._show_results, "Scores"))
+        self.runner.training.connect(partial(self._show_results, "Hypervolume"))
+        for changed in (self.setup.changed, self.results.scores_changed, self.results.selection_changed):
+            changed.connect(self._enable_commands)
+        self._enable_commands()
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        pass
+        runs = [path for path in paths if path.suffix.lower() == RUN_SUFFIX]
+        if data := [path for path in paths if path not in runs]:
+            self.data.open_paths(data)
+        if runs and self._may_interrupt():
+            self.runner.open(runs[0])
 
     def start_demo(self) -> None:
-        pass
+        """Trains the default MOAE on the sample table."""
+        if self._may_interrupt():
+            self.runner.lane.abandon()
+            self.setup.take_method(Method())
+            self.data.open_sample(then=self.setup.train)
+
+    def _declare_commands(self) -> list[Command]:
+        data, setup, exports, selection = self.data, self.setup, self.exports, self.area.selection
+        return [
+            Command("folder", "File", "Open a collection…", data.open_folder, "Ctrl+Shift+O"),
+            Command("files", "File", "Open a table or manifest…", data.open_files, "Ctrl+O"),
+            Command("sample", "File", "Open the sample table", data.open_sample),
+            Command("run", "File", "Open a run…", self._open_run),
+            Command("report", "File", "Export the report…", exports.report, "Ctrl+E", section="export"),
+            *(
+                Command(pane.title, "File/Export a plot", f"{pane.title}…", pane.export, section="export")
+                for pane in self.area.plots
+            ),
+            Command("table", "File", "Export the table on show…", exports.table, section="export"),
+            Command("predictions", "File", "Export the predictions…", exports.predictions, section="export"),
+            Command("features", "File", "Export the features…", exports.features, section="export"),
+            Command("compare", "Experiment", "Compare", setup.compare, "Ctrl+R"),
+            Command("train", "Experiment", "Train one", setup.train, "Ctrl+T"),
+            Command("stop", "Experiment", "Stop", setup.stop, tip="Stop, and keep what has been done"),
+            Command("audit", "Experiment", "Run the leakage audit", self.area.scores.audit, section="more"),
+            Command("copy", "Experiment", "Copy the selection into Train one", self._copy_selection, section="more"),
+            Command("use", "Model", "Use in Review", selection.use_in_review, "Ctrl+U"),
+            Command("save", "Model", "Save the model…", selection.save_model, "Ctrl+S"),
+        ]
+
+    def _enable_commands(self) -> None:
+        scored, selected = self.results.scores is not None, self.results.selection is not None
+        conditions = {
+            ("compare", "train"): self.setup.can_start,
+            ("stop",): self.setup.can_stop,
+            ("features",): self.data.table is not None,
+            ("report", "table", "predictions"): scored,
+            ("audit",): scored and not self.runner.lane.busy,
+            ("copy", "use", "save"): selected,
+        }
+        for names, enabled in conditions.items():
+            for name in names:
+                self.commands[name].setEnabled(enabled)
+
+    def _may_interrupt(self) -> bool:
+        question = "Stop the work under way? A comparison can be resumed from the Runs tab."
+        return not self.runner.lane.busy or self.context.dialogs.confirm(question, "Stop it")
+
+    def _open_run(self) -> None:
+        if path := self.context.dialogs.open_file("Open a run", f"Runs (*{RUN_SUFFIX})"):
+            self.open_paths([path])
+
+    def _copy_selection(self) -> None:
+        if selection := self.results.selection:
+            self.setup.take_method(method_at(selection.run.experiment, selection.point))
+
+    def _follow_data(self) -> None:
+        """Work under way goes on, and stays on show."""
+        if not self.runner.lane.busy:
+            self.runner.clear()
+            self._show_results("Patches" if isinstance(self.data.data, Collection) else "Scores")
+
+    def _show_results(self, tab: str) -> None:
+        self._pages.setCurrentWidget(self.area)
+        self.area.show_tab(tab)

@@ -1,0 +1,78 @@
+"""Figures of a multi-objective auto-encoder's training."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mammoview.gui.plots.colours import reducer_style
+from mammoview.gui.plots.figure import DASHED, INK, Axis, Figure, Level, Series, Style
+from mammoview.reduction.autoencoder.front import Generation
+
+_TRAILS = 6
+
+
+def front_figure(
+    history: Sequence[Generation], reducer: str, subject: str, chosen: int | None, pickable: bool
+) -> Figure:
+    """The last generation of `history`, with some of the earlier fronts fading behind it."""
+    now, style = history[-1], reducer_style(reducer)
+    trails = np.unique(np.linspace(0, len(history) - 1, _TRAILS + 1).astype(int))[:-1]
+    series = [
+        _staircase(history[past].front, Style(style.colour, width=1, opacity=0.5 * (age + 2) / (len(trails) + 1)))
+        for age, past in enumerate(trails)
+    ]
+    if series:
+        series[-1] = replace(series[-1], name="Earlier")
+    advice = "\nClick to choose this network" if pickable else ""
+    front = _points(now.front, replace(style, dashes=None, size=8), "Front", "On the front", advice)
+    series += [
+        _points(now.population, Style(INK, "o", None, size=4, opacity=0.35), "Population", "In the population"),
+        _staircase(now.front, Style(style.colour)),
+        replace(front, keys=range(len(now.front)) if pickable else ()),
+    ]
+    if now.pca_point is not None:
+        pca = replace(reducer_style("pca"), dashes=None, size=10)
+        series.append(_points(np.array([now.pca_point]), pca, "PCA", "PCA at the same d"))
+    if chosen is not None:
+        ring = Style(INK, "o", None, size=17, hollow=True)
+        series.append(Series(now.front[chosen : chosen + 1, 0], now.front[chosen : chosen + 1, 1], ring, "Chosen"))
+    mean = Level(now.mean_mre, Style(INK, dashes=DASHED, width=1, opacity=0.6), "Mean's MRE", vertical=True)
+    return Figure(
+        "Pareto front",
+        subject,
+        Axis("Reconstruction error (MRE)", logarithmic=True),
+        Axis("Inner error (MCE)"),
+        series,
+        [mean] if now.mean_mre > 0 else [],
+    )
+
+
+def hypervolume_figure(history: Sequence[Generation], reducer: str, subject: str) -> Figure:
+    numbers = np.array([generation.number for generation in history])
+    volumes = np.array([generation.hypervolume for generation in history])
+    style = replace(reducer_style(reducer), symbol="o" if len(history) < 40 else "", size=5)
+
+    def tip(index: int) -> str:
+        return f"Generation {numbers[index]}\nHypervolume {volumes[index]:.4f}"
+
+    return Figure(
+        "Hypervolume",
+        subject,
+        Axis("Generation", whole_numbers=True),
+        Axis("Hypervolume"),
+        [Series(numbers, volumes, style, "Share of the box below (mean's MRE, 1)", tip=tip, keys=range(len(history)))],
+    )
+
+
+def _points(errors: np.ndarray, style: Style, name: str, heading: str, advice: str = "") -> Series:
+    def tip(index: int) -> str:
+        mre, mce = errors[index]
+        return f"{heading}\nMRE {mre:.4g}\nMCE {mce:.3f}, on training patients{advice}"
+
+    return Series(errors[:, 0], errors[:, 1], style, name, tip=tip)
+
+
+def _staircase(front: np.ndarray, style: Style) -> Series:
+    """The edge of what the front dominates."""
+    return Series(np.repeat(front[:, 0], 2)[1:], np.repeat(front[:, 1], 2)[:-1], style)

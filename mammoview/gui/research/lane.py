@@ -1,0 +1,52 @@
+"""One job at a time for each purpose."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from mammoview.core.progress import Progress
+from mammoview.gui.context import AppContext
+from mammoview.gui.jobs import Job
+
+Result = TypeVar("Result")
+
+
+class Lane(QObject):
+    """A new job replaces the one before, whose answer is then never heard. A failure goes to a dialog."""
+
+    changed = Signal()
+
+    def __init__(self, context: AppContext, parent: QObject, *, quiet: bool = False) -> None:
+        super().__init__(parent)
+        self._context, self._quiet = context, quiet
+        self._job: Job | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._job is not None and self._job.running
+
+    def start(self, title: str, work: Callable[[Progress], Result], on_done: Callable[[Result], object]) -> Job:
+        if self._job:
+            self._job.abandon()
+        job = self._job = self._context.jobs.start(title, work, quiet=self._quiet)
+        job.done.connect(on_done)
+        job.failed.connect(self._context.dialogs.error)
+        job.ended.connect(self._forget)
+        self.changed.emit()
+        return job
+
+    def stop(self) -> None:
+        if self._job:
+            self._job.cancel()
+
+    def abandon(self) -> None:
+        if self._job:
+            self._job.abandon()
+            self._job = None
+            self.changed.emit()
+
+    def _forget(self) -> None:
+        if self._job and not self.busy:
+            self._job = None
+            self.changed.emit()

@@ -1,0 +1,101 @@
+"""Names the selection, and makes a model of it: for Review, or as a file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from mammoview.core.progress import Progress
+from mammoview.gui.context import AppContext
+from mammoview.gui.research.lane import Lane
+from mammoview.gui.research.results import Results, Selection
+from mammoview.gui.research.runner import Runner
+from mammoview.gui.widgets import plain_label, push_button
+
+if TYPE_CHECKING:
+    from mammoview.models.model import Model
+
+
+class SelectionBar(QWidget):
+    def __init__(self, context: AppContext, results: Results, runner: Runner) -> None:
+        super().__init__()
+        self._context, self._results, self._runner = context, results, runner
+        self.lane = Lane(context, self)
+        self.title, self.score = plain_label(role="heading", wrap=False), plain_label(role="muted", wrap=False)
+        self.use_button = push_button("Use in Review", self.use_in_review, primary=True)
+        self.use_button.setToolTip("Make a model of the selection, and let Review classify ROIs with it.")
+        self.save_button = push_button("Save model…", self.save_model)
+        words = QVBoxLayout()
+        words.setSpacing(0)
+        for label in (self.title, self.score):
+            label.setMinimumWidth(1)
+            words.addWidget(label)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(6, 4, 6, 6)
+        layout.addLayout(words, 1)
+        layout.addWidget(self.save_button)
+        layout.addWidget(self.use_button)
+        results.selection_changed.connect(self._show_state)
+        self.lane.changed.connect(self._show_state)
+        self._show_state()
+
+    def use_in_review(self) -> None:
+        def install(model: Model) -> None:
+            from mammoview.models.library import install_model
+
+            install_model(model)
+
+        def announce(name: str) -> None:
+            self._context.model_changed.emit()
+            self._context.review_requested.emit()
+            self._context.status_posted.emit(f"Review now uses {name}")
+
+        self._make_model(install, announce)
+
+    def save_model(self) -> None:
+        path = self._context.dialogs.save_file("Save the model", "model.mvmodel", "Models (*.mvmodel)")
+        if path is None:
+            return
+
+        def save(model: Model) -> None:
+            from mammoview.models.model_file import save_model
+
+            save_model(model, path)
+
+        self._make_model(save, lambda _: self._context.status_posted.emit(f"Saved {path}"))
+
+    def _make_model(self, keep: Callable[[Model], None], on_done: Callable[[str], None]) -> None:
+        selection, jobs = self._results.selection, self._runner.machines.jobs
+        if selection is None:
+            return
+
+        def work(progress: Progress) -> str:
+            from mammoview.experiments.trial import model_of_network, model_of_point
+
+            if network := selection.network:
+                model = model_of_network(selection.run, network.ended, network.index, progress)
+            else:
+                model = model_of_point(selection.run, selection.point, progress, jobs)
+            keep(model)
+            return model.name
+
+        self.lane.start("Making the model", work, on_done)
+
+    def _show_state(self) -> None:
+        selection = self._results.selection
+        for button in (self.use_button, self.save_button):
+            button.setEnabled(selection is not None and not self.lane.busy)
+        self.title.setText(selection.details.title if selection else "Nothing is selected")
+        self.score.setText(
+            _describe(selection) if selection else "Click a point of the front, of a curve or of a table."
+        )
+
+
+def _describe(selection: Selection) -> str:
+    details = selection.details
+    return (
+        f"Accuracy {details.metrics['accuracy']:.1%} on {len(details.rows):,} held-out cases "
+        f"(commonest class {selection.run.baseline:.1%}). The best of many points is flattered."
+    )
