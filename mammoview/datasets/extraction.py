@@ -1,14 +1,18 @@
 """From a collection to its feature table, an image at a time."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
+from mammoview import features
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
+from mammoview.datasets.cache import Cache
 from mammoview.datasets.cases import Case, Collection, Skipped, nothing_usable
 from mammoview.datasets.films import Film, for_each_case, read_case
 from mammoview.datasets.patients import keep_patients_whole
@@ -36,11 +40,10 @@ def to_table(
     if isinstance(data, FeatureTable):
         return data
     sets = tuple(dict.fromkeys(sets))
-    names = feature_names(sets)
+    _check_sets_apply(data, sets)
+    versions, names = _versions_and_names(sets)
     if len(set(names)) < len(names):
         raise InputError(f"The sets {', '.join(sets)} overlap: one holds another's features. Leave that other one out.")
-    _check_sets_apply(data, sets)
-    versions = {name: FEATURE_SETS[name].load().version for name in sets}
     values = np.empty((len(data.cases), len(names)))
     identities: dict[int, list[str]] = {}
     skipped = list(data.skipped)
@@ -90,6 +93,18 @@ def _check_sets_apply(data: Collection, sets: Sequence[str]) -> None:
             raise InputError(f"{data.name}: holds ready patches, but the set {entry.name} needs the whole breast.")
         if entry.needs_weights:
             checked_weights()
+
+
+def _versions_and_names(sets: Sequence[str]) -> tuple[dict[str, int], tuple[str, ...]]:
+    """Cached until the features' code changes: importing it takes longer than all the rest of a cached table."""
+
+    def ask() -> bytes:
+        return json.dumps([{name: FEATURE_SETS[name].load().version for name in sets}, feature_names(sets)]).encode()
+
+    code = sorted((module.name, module.stat().st_mtime_ns) for module in Path(features.__path__[0]).rglob("*.py"))
+    with Cache() as cache:
+        versions, names = json.loads(cache.remember("sets", sets, code, compute=ask))
+    return versions, tuple(names)
 
 
 def _describe(versions: dict[str, int], recipe: Recipe, film: Film, case: Case) -> tuple[list[str], np.ndarray]:

@@ -22,9 +22,9 @@ from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.patches import DEFAULT_BOX_MM, check_box, patch_box
 from mammoview.imaging.recipe import Recipe
 
-_VERSION = 2
+_VERSION = 3
 _TOUCHES = 0.01  # of a patch
-_LIKE_ENOUGH = 0.08  # difference in shares of a patch
+_LIKE_ENOUGH = 0.25  # of a share
 _MIN_ON_BREAST = 0.5  # of a lesion's box
 _MAX_OFF_FILM = 1 / 3  # of a lesion's patch
 _MIN_PLACES = 30  # fewer would leave no choice, either to chance or to the search for a blob
@@ -125,7 +125,7 @@ def _find_place(
     rows, columns = breast.mask.shape
     ys, xs = (np.arange(rows)[:, None] + 0.5) * breast.cell[0], (np.arange(columns) + 0.5) * breast.cell[1]
     allowed = breast.tissue & (_share(mammogram, breast.mask & ~breast.tissue, box) < _TOUCHES)
-    allowed &= _share(mammogram, breast.tissue, box, mirrored=False) >= min(shape.box_on_breast, 0.95) - _LIKE_ENOUGH
+    allowed &= _share(mammogram, breast.tissue, box, mirrored=False) >= 0.9 * shape.box_on_breast
     patch = patch_box(mammogram, box, Recipe())
     for other in others:
         x, y = other.centre
@@ -149,11 +149,8 @@ def _find_place(
 
 
 def _misfit(shares: np.ndarray, wanted: float) -> np.ndarray:
-    """Zero for shares that are like the wanted one, and touch or not as it does."""
-    misfit: np.ndarray = np.maximum(abs(shares - wanted) - _LIKE_ENOUGH, 0) + (
-        (shares > _TOUCHES) != (wanted > _TOUCHES)
-    )
-    return misfit
+    """Zero for shares that are like the wanted one."""
+    return np.maximum(abs(shares - wanted) - _TOUCHES - _LIKE_ENOUGH * wanted, np.zeros_like(shares))
 
 
 def _surroundings(mammogram: Mammogram, box: Box) -> tuple[np.ndarray, np.ndarray]:

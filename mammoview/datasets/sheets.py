@@ -234,10 +234,11 @@ def _workbook_pages(path: Path) -> Iterator[_Page]:
     try:
         if zipfile.is_zipfile(path):
             _check_archive(path)
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
+        with CalamineWorkbook.from_path(path) as workbook:
             for about in workbook.sheets_metadata:
                 if about.visible == SheetVisibleEnum.Visible:
-                    values = workbook.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
+                    worksheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+                    values = worksheet.to_python(skip_empty_area=False)
                     rows = partial(_workbook_rows, values)
                     yield _Page(list(islice(rows(), _HEADER_SEARCH_ROWS)), rows, len(values))
     except (CalamineError, zipfile.BadZipFile) as error:
