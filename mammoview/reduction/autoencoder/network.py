@@ -60,7 +60,8 @@ class Network:
         self.encoder, self.decoder = self.layers[:depth], self.layers[depth:]
         self.sizes, self.genes, self.units = sizes, genes[-1].stop, units[-1].stop
         self.code, self.output = units[depth], units[-1]
-        self._plan = np.array([_kernel_row(layer) for layer in self.layers], np.int64)
+        self._plan = np.array([(*layer.shape, layer.linear) for layer in self.layers], np.int64)
+        self._order = np.concatenate([_in_kernel_order(layer, np.arange(self.genes)) for layer in self.layers])
 
     @classmethod
     def of_paper(cls, features: int, dim: int) -> "Network":
@@ -70,20 +71,20 @@ class Network:
 
     def run(self, genome: np.ndarray, lanes: np.ndarray, rows: int) -> tuple[np.ndarray, float]:
         """From columns `in_lanes`, the codes, also in lanes, and the MRE (equation 1) of the `rows` real cases."""
-        codes, errors = self._run(genome, lanes, aligned_zeros(self.units, WIDTH))
+        codes, errors = self._run(genome, lanes, aligned_zeros(self.units + _BLOCK, WIDTH))
         return codes, float(errors[:rows].sum(dtype=np.float64)) / rows
 
     def activations(self, genome: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The value of every unit for every case."""
-        activations = aligned_zeros(self.units, columns.shape[1])
+        activations = aligned_zeros(self.units + _BLOCK, columns.shape[1])
         self._run(genome, in_lanes(columns), activations)
-        return activations[:, : columns.shape[1]]
+        return activations[: self.units, : columns.shape[1]]
 
     def _run(self, genome: np.ndarray, lanes: np.ndarray, activations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if genome.shape != (self.genes,) or lanes.shape != (self.sizes[0], padded(lanes.shape[1])):
             raise ValueError("the weights or the data do not fit the network")
         results = aligned_zeros(self.sizes[-1] + 1, lanes.shape[1])
-        _forward(self._plan, genome, lanes, activations, results)
+        _forward(self._plan, genome.take(self._order, mode="wrap"), lanes, activations, results)
         return results[:-1], results[-1]
 
 
@@ -91,58 +92,55 @@ def _consecutive(lengths: tuple[int, ...]) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(accumulate(lengths, initial=0))]
 
 
-def _kernel_row(layer: Layer) -> tuple[int, ...]:
-    outputs, inputs = layer.shape
-    steps = (1, outputs) if layer.transposed else (inputs, 1)
-    starts = (part.start for part in (layer.weight_genes, layer.bias_genes, layer.source, layer.target))
-    return outputs, inputs, *steps, *starts, layer.linear
+def _in_kernel_order(layer: Layer, genes: np.ndarray) -> np.ndarray:
+    """For each block of units their biases, then their weights input by input. The last block is filled up."""
+    table = np.column_stack([genes[layer.bias_genes], layer.weights(genes)])
+    table = np.pad(table, ((0, -len(table) % _BLOCK), (0, 0)))
+    return table.reshape(-1, _BLOCK, table.shape[1]).transpose(0, 2, 1).ravel()
 
 
 @kernel
 def _forward(
-    plan: np.ndarray, genome: np.ndarray, lanes: np.ndarray, activations: np.ndarray, results: np.ndarray
+    plan: np.ndarray, weights: np.ndarray, lanes: np.ndarray, activations: np.ndarray, results: np.ndarray
 ) -> None:
     """Fills `results` with each case's code and then its squared error.
 
     Sixteen cases at a time go through all the layers, so nothing leaves the cache. `activations` is used over and
-    over if it is narrower than the data.
+    over if it is narrower than the data. A last block's spare units spill into rows that are not yet in use.
     """
     features, cases = lanes.shape
-    units, stride = activations.shape
-    dim = len(results) - 1
+    stride = activations.shape[1]
     for start in range(0, cases, WIDTH):
-        column = start % stride
+        source, at = start % stride, 0
         for unit in range(features):
-            store(activations, unit * stride + column, load(lanes, unit * cases + start))
+            store(activations, source + unit * stride, load(lanes, start + unit * cases))
         for layer in range(len(plan)):
-            outputs, inputs, output_step, input_step = plan[layer, 0], plan[layer, 1], plan[layer, 2], plan[layer, 3]
-            weights, biases, source, target = plan[layer, 4], plan[layer, 5], plan[layer, 6], plan[layer, 7]
-            last = outputs - 1
-            for i in range(0, outputs, _BLOCK):
-                # A last block that is not full repeats the last unit.
-                j, k, m, n = min(i + 1, last), min(i + 2, last), min(i + 3, last), min(i + 4, last)
-                a, b, c = spread(genome, biases + i), spread(genome, biases + j), spread(genome, biases + k)
-                d, e = spread(genome, biases + m), spread(genome, biases + n)
+            outputs, inputs, linear = plan[layer, 0], plan[layer, 1], plan[layer, 2]
+            target = source + inputs * stride
+            for first in range(0, outputs, _BLOCK):
+                a, b, c = spread(weights, at), spread(weights, at + 1), spread(weights, at + 2)
+                d, e = spread(weights, at + 3), spread(weights, at + 4)
                 for unit in range(inputs):
-                    value, at = load(activations, (source + unit) * stride + column), weights + unit * input_step
-                    a += value * spread(genome, at + i * output_step)
-                    b += value * spread(genome, at + j * output_step)
-                    c += value * spread(genome, at + k * output_step)
-                    d += value * spread(genome, at + m * output_step)
-                    e += value * spread(genome, at + n * output_step)
-                store(activations, (target + i) * stride + column, a)
-                store(activations, (target + j) * stride + column, b)
-                store(activations, (target + k) * stride + column, c)
-                store(activations, (target + m) * stride + column, d)
-                store(activations, (target + n) * stride + column, e)
+                    at += _BLOCK
+                    value = load(activations, source + unit * stride)
+                    a += value * spread(weights, at)
+                    b += value * spread(weights, at + 1)
+                    c += value * spread(weights, at + 2)
+                    d += value * spread(weights, at + 3)
+                    e += value * spread(weights, at + 4)
+                at += _BLOCK
+                for unit in range(_BLOCK):
+                    total, a, b, c, d = a, b, c, d, e
+                    store(activations, target + (first + unit) * stride, total)
             for unit in range(outputs):
-                at = (target + unit) * stride + column
-                if plan[layer, 8]:
-                    store(results, unit * cases + start, load(activations, at))
+                total = load(activations, target + unit * stride)
+                if linear:
+                    store(results, start + unit * cases, total)
                 else:
-                    store(activations, at, 1.0 / (1.0 + exp2(load(activations, at) * -_LOG2_E)))
+                    store(activations, target + unit * stride, 1 / (1 + exp2(total * -_LOG2_E)))
+            source = target
         error = filled(0.0)
         for unit in range(features):
-            gap = load(activations, (units - features + unit) * stride + column) - load(lanes, unit * cases + start)
+            gap = load(activations, source + unit * stride) - load(lanes, start + unit * cases)
             error += gap * gap
-        store(results, dim * cases + start, error)
+        store(results, start + (len(results) - 1) * cases, error)

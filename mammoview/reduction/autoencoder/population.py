@@ -68,22 +68,27 @@ class Evolution:
     def _offspring(
         self, population: list[Individual], rng: np.random.Generator, progress: Progress
     ) -> list[Individual]:
-        couples = (len(population) + 1) // 2
+        count = (len(population) + 1) // 2
         # Binary tournaments: the population is in order of merit, so the lower of two places wins.
-        winners = rng.integers(len(population), size=(couples, 2, 2)).min(axis=2).tolist()
-        seeds = rng.integers(2**63, size=couples).tolist()  # a stream for each couple, whichever thread serves it
+        couples = rng.integers(len(population), size=(count, 2, 2)).min(axis=2).tolist()
+        seeds = rng.integers(2**63, size=count).tolist()  # a stream for each couple, whichever thread serves it
+        broods: list[list[Individual]] = [[] for _ in couples]
+        waiting = iter(range(count))
 
-        def breed(couple: int) -> list[Individual]:
-            mother, father = parents = [population[place] for place in winners[couple]]
-            own_rng, children = np.random.default_rng(seeds[couple]), []
-            for parent, crossed in zip(
-                parents, crossover(mother.genome, father.genome, self.bound, own_rng), strict=True
-            ):
+        def serve(_thread: int) -> None:
+            for number in waiting:  # threads help themselves: a task for each couple costs 3% of a generation
                 if progress.cancelled:
-                    break
-                genome = self.mutate(crossed, self.bound, own_rng)
-                children.append(Individual(genome, parent.errors if genome is parent.genome else self.score(genome)))
-            return children
+                    return
+                mother, father = (population[place] for place in couples[number])
+                broods[number] = self._children(mother, father, np.random.default_rng(seeds[number]))
 
-        wanted = takewhile(lambda _: not progress.cancelled, range(couples))
-        return list(chain.from_iterable(map_in_order(breed, wanted, self.jobs)))[: len(population)]
+        list(map_in_order(serve, range(self.jobs), self.jobs))
+        return list(chain.from_iterable(broods))[: len(population)]
+
+    def _children(self, mother: Individual, father: Individual, rng: np.random.Generator) -> list[Individual]:
+        crossed = crossover(mother.genome, father.genome, self.bound, rng)
+        genomes = [self.mutate(genome, self.bound, rng) for genome in crossed]
+        return [
+            Individual(genome, parent.errors if genome is parent.genome else self.score(genome))
+            for parent, genome in zip((mother, father), genomes, strict=True)
+        ]
