@@ -1,6 +1,6 @@
 """The reading room on the two 12-megapixel exams, beside a plain pyqtgraph ImageItem.
 
-Each part runs in a new process, so that first pictures pay for their imports and peak memory is the viewer's own.
+Each part runs in a new process, so that none profits from what another has loaded, and peak memory is the viewer's own.
 The ten-fold scale lists ten times the files and reads ten times the exams.
 """
 
@@ -12,12 +12,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import Measurement, real_data
 
 FILES, EXAMS = 2000, 10
-_NOTCH = 120
+_NOTCHES = ([1] * 3 + [-1] * 3) * 3
 
 
 def measure(scale: int) -> Iterator[Measurement]:
@@ -25,7 +26,7 @@ def measure(scale: int) -> Iterator[Measurement]:
         files, exams = Path(scratch, "files"), Path(scratch, "exams")
         _write_small_files(files, FILES * scale)
         _link_exams(exams, EXAMS * scale)
-        parts = [(part, real_data()) for part in (_opening, _frames, _classifying) if scale == 1]
+        parts = [(part, real_data()) for part in (_opening_at_start, _opening, _frames, _classifying) if scale == 1]
         for part, folder in (*parts, (_listing, files), (_reading_on, exams)):
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
                 yield from process.submit(_in_window, part, folder).result()
@@ -33,14 +34,23 @@ def measure(scale: int) -> Iterator[Measurement]:
 
 def _in_window(part, folder: Path) -> list[Measurement]:
     from benchmarks.viewer_window import ViewerWindow
+    from mammoview.imaging.warm_up import warm_up
 
     with tempfile.TemporaryDirectory() as home:
         os.environ["MAMMOVIEW_HOME"] = home
         room = ViewerWindow()
+        if part is not _opening_at_start:
+            warm_up()  # as the application does while the user picks a folder
         try:
             return list(part(room, folder))
         finally:
             room.close()
+
+
+def _opening_at_start(room, data: Path) -> Iterator[Measurement]:
+    start = room.open(data / "cbis-exams")
+    seconds = room.when(lambda: room.viewer.state.hung) - start
+    yield Measurement("Viewer: first picture, asked for before any library is loaded", seconds)
 
 
 def _opening(room, data: Path) -> Iterator[Measurement]:
@@ -55,37 +65,37 @@ def _opening(room, data: Path) -> Iterator[Measurement]:
 
 
 def _frames(room, data: Path) -> Iterator[Measurement]:
-    """Zoomed in two-fold from the fit, so that the image fills its pane; the zoom runs from there to beyond 1:1."""
+    """At the fit, beside the peer; then at each notch of the wheel up to 1:1, where the image fills its pane."""
     from PySide6.QtCore import Qt
 
     room.open(data / "cbis-exams" / "sfm-malign-0")
     room.idle()
+    state, pane, slowest = room.viewer.state, room.viewer.panes[0], 0.0
     for hanging, title in ("overview", "four views"), ("single", "one view"):
         if hanging != room.viewer.hanging:
             room.viewer.hang(hanging)
-        pane = room.viewer.panes[0]
         room.workspace.commands["fit"].trigger()
-        room.wheel(pane, 3 * _NOTCH)
         views = [
             (shown.hung.picture.mammogram.pixels, shown.size()) for shown in room.viewer.panes if shown.isVisible()
         ]
-        peer = _peer_frames(room, views, room.viewer.state.magnification(pane.ref))
+        peer = _peer_frames(room, views, state.magnification(pane.ref))
         ours = {
             "window drag": room.drag_seconds(pane, Qt.MouseButton.RightButton),
+            "zoom": room.frame_seconds(partial(room.wheel, pane, notch) for notch in _NOTCHES),
             "pan": room.drag_seconds(pane, Qt.MouseButton.MiddleButton),
-            "zoom": room.frame_seconds([lambda pane=pane: room.wheel(pane, _NOTCH // 4)] * 30),
         }
         for gesture, seconds in ours.items():
             work = f"Viewer: a frame of {gesture}, {title}"
             yield Measurement(work, seconds, peer="pyqtgraph, anti-aliased", theirs=peer[gesture], target=5)
-        yield Measurement(f"Viewer: the slowest of those frames, {title}", max(ours.values()), target=0.016)
+        while state.magnification(pane.ref) < 1:
+            room.wheel(pane, 1)
+            slowest = max(slowest, *ours.values(), room.drag_seconds(pane, Qt.MouseButton.RightButton))
+    yield Measurement("Viewer: a frame at the slowest zoom", slowest, target=0.016)
 
 
 def _peer_frames(room, views, magnification: float) -> dict[str, float]:
     """An ImageItem for each pane, of the same size and at the same magnification."""
     import pyqtgraph
-
-    from benchmarks.viewer_window import FRAMES
 
     widgets, items, boxes = [], [], []
     for pixels, size in views:
@@ -104,10 +114,10 @@ def _peer_frames(room, views, magnification: float) -> dict[str, float]:
     gestures = {
         "window drag": lambda n: [item.setLevels((100 * n, 65535)) for item in items],
         "pan": lambda _: [box.translateBy(x=1 / magnification, y=1 / magnification) for box in boxes],
-        "zoom": lambda _: [box.scaleBy((1.25**-0.25,) * 2) for box in boxes],
+        "zoom": lambda n: [box.scaleBy((1.25 ** -_NOTCHES[n],) * 2) for box in boxes],
     }
     seconds = {
-        name: room.frame_seconds(lambda n=n, change=change: change(n) for n in range(FRAMES))
+        name: room.frame_seconds(lambda n=n, change=change: change(n) for n in range(len(_NOTCHES)))
         for name, change in gestures.items()
     }
     for widget in widgets:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from mammoview.gui.application import prepare
 from mammoview.gui.main_window import REVIEW, MainWindow
 
-FRAMES = 30
+_FRAMES = 18
 _PATIENCE_SECONDS = 300
 
 
@@ -56,7 +56,7 @@ class ViewerWindow:
             self.when(lambda: not self.context.jobs.running and self.workspace.autosave.up_to_date)
 
     def frame_seconds(self, changes: Iterable[Callable[[], object]]) -> float:
-        """The median time from a change to the end of its painting."""
+        """The mean time from a change to the end of its painting."""
         times = []
         for change in changes:
             start = time.perf_counter()
@@ -64,18 +64,20 @@ class ViewerWindow:
             for _ in range(2):  # a graphics scene asks for its painting one turn late
                 self.application.processEvents()
             times.append(time.perf_counter() - start)
-        return statistics.median(times)
+        return statistics.mean(times)
 
     def drag_seconds(self, pane: QWidget, button: Qt.MouseButton) -> float:
         start = pane.rect().center()
         QTest.mousePress(pane, button, pos=start)
         seconds = self.frame_seconds(
-            lambda n=n: QTest.mouseMove(pane, start + QPoint(8 + n, 8 + n)) for n in range(FRAMES)
+            lambda n=n: QTest.mouseMove(pane, start + QPoint(8 + n % 6, 8)) for n in range(_FRAMES)
         )
         QTest.mouseRelease(pane, button, pos=start)
         return seconds
 
-    def wheel(self, pane: QWidget, eighths: int) -> None:
+    def wheel(self, pane: QWidget, notches: int) -> None:
         at, none = pane.rect().center(), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
-        event = QWheelEvent(at, pane.mapToGlobal(at), QPoint(), QPoint(0, eighths), *none, Qt.NoScrollPhase, False)
+        event = QWheelEvent(
+            at, pane.mapToGlobal(at), QPoint(), QPoint(0, 120 * notches), *none, Qt.NoScrollPhase, False
+        )
         self.application.sendEvent(pane, event)

@@ -30,6 +30,7 @@ class ImageRecord:
     view: str = ""
     detail: str = ""  # what sets it apart from a standard view, such as "magnification"
     spacing_mm: tuple[float, float] | None = None
+    aspect: float | None = None  # a pixel's height over its width, where a collection says what the file does not
     sop_uid: str = ""
     synthetic: bool = False
 

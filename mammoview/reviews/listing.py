@@ -92,6 +92,15 @@ def with_images(review: Review, images: Iterable[Listed]) -> Review:
     return review if exams == review.exams else replace(review, exams=exams)
 
 
+def with_aspect(review: Review, keys: tuple[str, str], aspect: float | None) -> Review:
+    """An image that has been marked keeps the shape in which it was read."""
+    exam = review.exams[keys[0]]
+    if aspect is None or any(roi.image == keys[1] for roi in exam.reading.rois()):
+        return review
+    images = tuple(replace(image, aspect=aspect) if image.key == keys[1] else image for image in exam.images)
+    return review.with_exams(replace(exam, images=images))
+
+
 def is_in_place(image: ImageRecord) -> bool:
     """Whether the record's path still holds the image that was listed there."""
     try:

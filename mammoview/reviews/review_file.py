@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mammoview.core.formats import Document, FileFormat
 from mammoview.core.labels import ASSESSMENTS, DENSITIES
-from mammoview.imaging.header import MAX_FRAMES
+from mammoview.imaging.header import ASPECT_RANGE, MAX_FRAMES
 from mammoview.reviews.document import (
     CATEGORIES,
     LESION_TYPES,
@@ -121,6 +121,7 @@ def _image(document: Document) -> ImageRecord:
         view=str(document["view"]),
         detail=str(document["detail"]),
         spacing_mm=None if spacing is None else (_within(spacing[0], *_SPACINGS), _within(spacing[1], *_SPACINGS)),
+        aspect=None if document["aspect"] is None else _within(document["aspect"], *ASPECT_RANGE),
         sop_uid=str(document["sop_uid"]),
         synthetic=bool(document["synthetic"]),
     )

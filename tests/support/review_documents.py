@@ -52,7 +52,11 @@ def full_review():
     reading = Reading((finding,), {"L": Breast("II", "4C", 80, "malignant")}, (roi_on("R CC", kind=LINE),))
     tomosynthesis = record("L MLO", frames=5, detail="tomo", spacing_mm=(0.1, 0.07), sop_uid="1.2.3", synthetic=True)
     exam = exam_of(patient="007", date="2024-12-31", reading=reading, read=True, seconds=12.5)
-    exam = replace(exam, images=(*exam.images[:3], tomosynthesis), blind_reading=Reading((), {"L": Breast("", "1")}))
+    exam = replace(
+        exam,
+        images=(record("R CC", aspect=1.7), *exam.images[1:3], tomosynthesis),
+        blind_reading=Reading((), {"L": Breast("", "1")}),
+    )
     return Review(reader="Ana", study=Study(("e2", "e1"), blinded=False, ended=True)).with_exams(exam, exam_of("e2"))
 
 

@@ -14,7 +14,7 @@ from mammoview.reviews.exports.destination import refuse_source_image
 from mammoview.reviews.store import Place, unused_paths
 
 _DELAY_MILLISECONDS = 200
-_RETRY_MILLISECONDS = 2000
+_LEISURE_MILLISECONDS = 2000
 
 
 def reviews_folder() -> Path:
@@ -54,7 +54,7 @@ class Autosave(QObject):
         self._start(review, None, reviews_folder(), stem)
         if review.exams:
             self._saved = Review()
-            self._schedule()
+            self._schedule(urgent=True)
 
     def start_on(self, review: Review, place: Place) -> None:
         self._start(review, place, place.path.parent, f"{place.path.stem} copy")
@@ -123,13 +123,17 @@ class Autosave(QObject):
         self._lock = lock
         return True
 
-    @Slot()
-    def _schedule(self) -> None:
-        if not self._timer.isActive():
-            self._timer.start(_DELAY_MILLISECONDS)
+    @Slot(bool)
+    def _schedule(self, urgent: bool) -> None:
+        """Saving after each batch of a long listing would slow it to a crawl, so only the reader's work is urgent."""
+        delay = _DELAY_MILLISECONDS if urgent else _LEISURE_MILLISECONDS
+        if not self._timer.isActive() or self._timer.remainingTime() > delay:
+            self._timer.start(delay)
 
     @Slot()
     def _save_in_background(self) -> None:
+        if self._job:
+            self._timer.start(_DELAY_MILLISECONDS // 4)
         if self._job or self.up_to_date:
             return
         place = self._next_place()
@@ -153,13 +157,12 @@ class Autosave(QObject):
     @Slot(str)
     def _report(self, problem: str) -> None:
         self.problem = problem
+        self._schedule(urgent=False)
         self.changed.emit()
 
     @Slot()
     def _end_job(self) -> None:
         self._job = None
-        if not self.up_to_date:
-            self._timer.start(_RETRY_MILLISECONDS if self.problem else 0)
 
 
 def is_taken(path: Path) -> bool:

@@ -70,7 +70,7 @@ def read_listed(image: ImageRecord, frame: int) -> Mammogram:
     """The image as the review knows it. Findings must never be laid over another that has taken its place."""
     if not image.path.exists():
         raise InputError(f"{image.path} is no longer there. Choose File › Find moved images.")
-    mammogram = read_mammogram(image.path, frame)
+    mammogram = read_mammogram(image.path, frame, aspect=image.aspect)
     if not is_in_place(image):
         raise InputError(f"{image.path} now holds another image. Choose File › Find moved images.")
     return mammogram

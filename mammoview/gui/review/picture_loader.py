@@ -11,7 +11,7 @@ from mammoview.gui.jobs import Job, JobManager
 from mammoview.gui.review.picture import Picture, read_listed
 from mammoview.reviews.document import ImageRecord
 
-BUDGET_BYTES = 450 * 2**20
+BUDGET_BYTES = 360 * 2**20
 _MOST_AT_ONCE = 4
 
 
@@ -21,12 +21,13 @@ class Request:
 
     key: str
     path: Path
+    aspect: float | None
     frame: int
     image: ImageRecord = field(compare=False)
 
     @classmethod
     def of(cls, image: ImageRecord, frame: int) -> "Request":
-        return cls(image.key, image.path, frame, image)
+        return cls(image.key, image.path, image.aspect, frame, image)
 
 
 class PictureLoader(QObject):
@@ -65,7 +66,7 @@ class PictureLoader(QObject):
     def _start_next(self) -> None:
         needed = self._lacking(self._needed)
         wanted = {*self._needed, *self._foreseen}
-        has_room = sum(self._kept[request].nbytes for request in wanted & self._kept.keys()) < 0.8 * BUDGET_BYTES
+        has_room = sum(self._kept[request].nbytes for request in wanted & self._kept.keys()) < BUDGET_BYTES
         at_once = min(default_jobs(), _MOST_AT_ONCE) if needed else int(has_room)
         for request in needed or self._lacking(self._foreseen):
             if len(self._running) < at_once and request not in self._running.values():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal, Slot
+from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from mammoview.core.progress import Progress
 from mammoview.gui.context import AppContext
@@ -53,7 +53,9 @@ class Predictor(QObject):
         self.problems: dict[Question, str] = {}
         session.exam_shown.connect(self._forget)
         session.changed.connect(self._work_on)
+        session.exam_shown.connect(self._prepare, Qt.ConnectionType.QueuedConnection)
         loader.changed.connect(self._work_on)
+        context.jobs.changed.connect(self._prepare, Qt.ConnectionType.QueuedConnection)
         context.model_changed.connect(self._use_new_model)
 
     @property
@@ -78,6 +80,7 @@ class Predictor(QObject):
             self.predict_again()
         else:
             self._forget()
+            self._work_on()
 
     @Slot()
     def _forget(self) -> None:
@@ -88,7 +91,6 @@ class Predictor(QObject):
         if self._running:
             return
         if not (wanted := self._most_wanted()):
-            self._prepare()
             return
         exam, finding = wanted
         question = Question.about(exam, finding)
@@ -110,9 +112,11 @@ class Predictor(QObject):
             wanted.insert(0, (exam, selected))
         return next((pair for pair in wanted if Question.about(*pair) not in self.problems), None)
 
+    @Slot()
     def _prepare(self) -> None:
         """While the reader looks, do the part of the work that needs no ROI."""
-        if self._preparing or self._loader.busy or not (exam := self._session.exam):
+        user_waits = self._loader.busy or any(not job.quiet for job in self._context.jobs.running)
+        if self.busy or user_waits or not (exam := self._session.exam):
             return
         for image in exam.images:
             if image.key not in self._prepared and (picture := self._loader.picture(image, image.frames // 2)):
@@ -126,7 +130,6 @@ class Predictor(QObject):
     @Slot()
     def _end_preparing(self) -> None:
         self._preparing = None
-        self._work_on()
 
     @Slot(object)
     def _take_answer(self, answer: Answer) -> None:

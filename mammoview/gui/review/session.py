@@ -11,7 +11,7 @@ from mammoview.reviews.history import Exams, History
 
 
 class Session(QObject):
-    modified = Signal()  # there is something to save
+    modified = Signal(bool)  # there is something to save; true if that is urgent
     changed = Signal()  # there is something to show
     exam_shown = Signal()  # another exam is on show, or none; `changed` follows
 
@@ -90,7 +90,9 @@ class Session(QObject):
     def learn_names(self, names: Mapping[str, str]) -> None:
         """By exam. They come from the images each time, as a review's file holds none."""
         self._patient_names |= names
-        self.search(self._search)
+        if self._search:
+            self._list_cases()
+        self.changed.emit()
 
     def edit(self, title: str, exam: Exam, *, select: Roi | None = None, merge: bool = False) -> None:
         """An edit that can be undone."""
@@ -114,7 +116,7 @@ class Session(QObject):
         self.history.undone.clear()
         self.changed.emit()
 
-    def record(self, review: Review) -> None:
+    def record(self, review: Review, *, urgent: bool = True) -> None:
         """A change that is no edit of the reader's, such as a prediction or newly listed images."""
         if review is self.review:
             return
@@ -122,7 +124,7 @@ class Session(QObject):
         old, self.review = self.review, review
         if (old.exams.keys(), old.study) != (review.exams.keys(), review.study):
             self._list_cases()
-        self.modified.emit()
+        self.modified.emit(urgent)
         if self._exam_key and not self.exam:
             self._show(successor if successor in self.cases else next(iter(self.cases), ""))
             return
@@ -134,7 +136,7 @@ class Session(QObject):
     def add_seconds(self, seconds: float) -> None:
         if exam := self.exam:
             self.review = self.review.with_exams(replace(exam, seconds=round(exam.seconds + seconds, 2)))
-            self.modified.emit()
+            self.modified.emit(False)
 
     def _travel(self, exams: Exams, review: Review) -> None:
         self.record(review)

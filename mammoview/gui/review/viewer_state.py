@@ -108,6 +108,7 @@ class ViewerState:
         before, self.hung = self.hung, {}
         for ref, record in records.items():
             old = before.get(ref)
+            old = old if old and old.record.aspect == record.aspect else None
             if picture := picture_of(record, self.frame_of(ref, record)) or (old and old.picture):
                 self.hung[ref] = Hung(record, picture, old.first if old else picture)
         # Films without a spacing were most likely scanned alike, so their pixels are the better common unit.

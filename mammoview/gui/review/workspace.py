@@ -78,8 +78,8 @@ class ReviewWorkspace(Workspace):
         if images := [path for path in paths if path not in reviews]:
             self.lister.open(images)
 
-    def show_image(self, path: Path, box: Box | None) -> None:
-        self.lister.point_out(path, box)
+    def show_image(self, path: Path, box: Box | None, aspect: float | None = None) -> None:
+        self.lister.point_out(path, box, aspect)
 
     def prepare_to_close(self) -> bool:
         return self.files.may_leave()

@@ -235,11 +235,14 @@ def test_bad_files_are_named_and_the_rest_open(room, tmp_path):
     assert greys(room.pane("L CC")).max() > 100
 
 
-def test_a_case_from_research_is_pointed_out_without_becoming_a_finding(room, exams):
-    path = sorted((exams / "1").iterdir())[1]
-    room.context.image_requested.emit(path, Box(10, 20, 30, 40))
+def test_a_case_from_research_is_pointed_out_without_becoming_a_finding(room, tmp_path):
+    Image.fromarray(film("L CC").pixels).save(tmp_path / "film.png")
+    room.open(tmp_path)
+    room.workspace.show_image(tmp_path / "film.png", Box(10, 20, 30, 40), 1.7)
     room.settle()
-    assert (room.hung(), room.state.pointed_out[1], room.findings) == ([["L CC"]], Box(10, 20, 30, 40), ())
+    assert (room.state.pointed_out[1], room.findings) == (Box(10, 20, 30, 40), ())
+    projection = room.state.projection(room.state.active)
+    assert projection.y_scale / projection.x_scale == pytest.approx(1.7)
 
 
 def test_the_next_exam_is_prefetched_and_old_ones_are_let_go(room, tmp_path, monkeypatch):
