@@ -33,11 +33,11 @@ def _in_folder(folder: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
             path = Path(parent, name)
-            if not name.startswith(".") and name.upper() != _INDEX_NAME and _is_image(path):
+            if not name.startswith(".") and name.upper() != _INDEX_NAME and is_image(path):
                 yield path
 
 
-def _is_image(path: Path) -> bool:
+def is_image(path: Path) -> bool:
     if not path.is_file():
         return False
     if path.suffix.lower() in IMAGE_SUFFIXES:

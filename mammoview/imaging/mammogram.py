@@ -73,7 +73,9 @@ class Mammogram:
 
         height, width = self.header.rows * self.aspect, self.header.columns
         rows, columns = (max(round(OVERVIEW_SIZE * side / max(height, width)), 1) for side in (height, width))
-        return segment_breast(self.resample(self.bounds, rows, columns, self._full_range), self.bounds)
+        overview = self.resample(self.bounds, rows, columns, self._full_range)
+        darkest = self._full_range.brightness(np.array(self.value_range)).min()  # resampling rings round a marker
+        return segment_breast(np.maximum(overview, darkest), self.bounds)
 
     @property
     def tone(self) -> Tone:
@@ -135,6 +137,8 @@ class Mammogram:
         across, left, right = _blocks(box.x, box.width, columns, self.header.columns)
         means = block_means(self.without_padding(self.pixels[top:bottom, left:right]), down, across)
         inner = Box(box.x - left, box.y - top, box.width, box.height).scaled(1 / across, 1 / down)
+        # Only an image far smaller than the box reaches these caps, and the rest would be more of its mirror images.
+        inner = Box.centred(*inner.centre, min(inner.width, 8 * columns), min(inner.height, 8 * rows))
         beyond = [[-inner.y, inner.bottom - means.shape[0]], [-inner.x, inner.right - means.shape[1]]]
         margins = np.ceil(np.maximum(beyond, 0)).astype(int)
         shown = tone.brightness(means)

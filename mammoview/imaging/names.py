@@ -33,9 +33,13 @@ def with_named_facts(header: Header) -> Header:
             return replace(
                 header, spacing_mm=(MIAS_SPACING_MM, MIAS_SPACING_MM), spacing_source="mini-MIAS's stated spacing"
             )
-    if match := _SIDE_AND_VIEW.search(name.upper()):
-        return _with_view(header, match[1], match[2])
-    return header
+    return with_view_in(header, name)
+
+
+def with_view_in(header: Header, text: str) -> Header:
+    """With the side and view that a text such as "R MLO" or "left_cc" gives, where the header has none."""
+    match = _SIDE_AND_VIEW.search(text.upper())
+    return _with_view(header, match[1], match[2]) if match else header
 
 
 def _with_view(header: Header, laterality: str, view: str) -> Header:

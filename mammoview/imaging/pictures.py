@@ -1,71 +1,94 @@
-"""PGM, PNG, TIFF and JPEG at their full depth. Pillow reads the headers, but cuts 16-bit colour to 8 bits."""
+"""PGM, PNG, TIFF and JPEG at their full depth."""
 
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
 import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFile, JpegImagePlugin, PngImagePlugin, PpmImagePlugin, TiffImagePlugin
+from PIL import ImageFile, JpegImagePlugin, PngImagePlugin, PpmImagePlugin
 
 from mammoview.core.errors import InputError
 from mammoview.imaging.header import MAX_FRAMES, Header
 
-_FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
+_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_PILLOW_FORMATS: dict[tuple[bytes, ...], type[ImageFile.ImageFile]] = {
     (b"\x89PNG",): PngImagePlugin.PngImageFile,
     (b"\xff\xd8\xff",): JpegImagePlugin.JpegImageFile,
-    (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"): TiffImagePlugin.TiffImageFile,
     (b"P2", b"P3", b"P5", b"P6"): PpmImagePlugin.PpmImageFile,
 }
-_WHITE_IS_ZERO, _SEPARATE_PLANES = 0, 2
-
-Image.MAX_IMAGE_PIXELS = None  # `Header` has the limit
+_MAX_CHANNELS = 4
 
 
-def open_picture(path: Path, start: bytes) -> ImageFile.ImageFile | None:
+@dataclass(frozen=True)
+class Picture:
+    """An open file. `decode` gives a frame as (rows, columns) or (rows, columns, channels)."""
+
+    header: Header
+    facts: Mapping[str, object]
+    decode: Callable[[int], NDArray[Any]]
+    inverted: bool = False
+
+
+def open_picture(path: Path, start: bytes) -> AbstractContextManager[Picture] | None:
     """None unless the file's first bytes are those of such a picture."""
-    return next((kind(str(path)) for signatures, kind in _FORMATS.items() if start.startswith(signatures)), None)
+    if start.startswith(_TIFF_SIGNATURES):
+        return _open_tiff(path)
+    return next((_open_with(kind, path) for marks, kind in _PILLOW_FORMATS.items() if start.startswith(marks)), None)
 
 
-def header_of(path: Path, picture: ImageFile.ImageFile) -> Header:
-    """A TIFF's leading pages of one size are its frames."""
-    size, frames = picture.size, 1
-    if picture.format == "TIFF":
-        for page in range(1, MAX_FRAMES + 1):
-            try:
-                picture.seek(page)
-            except EOFError:
-                break
-            if picture.size != size:
-                break
-            frames += 1
-        picture.seek(0)
-    return Header(path, size[1], size[0], frames)
+@contextmanager
+def _open_tiff(path: Path) -> Iterator[Picture]:
+    """Its leading pages of one size are its frames."""
+    import tifffile
+
+    with tifffile.TiffFile(path) as file:
+        first = file.pages.first
+        if first.samplesperpixel > _MAX_CHANNELS or first.imagedepth > 1:
+            raise InputError(f"{path}: its pixels are neither grey nor colour values.")
+        pages = list(takewhile(lambda page: page.shape == first.shape, islice(file.pages, MAX_FRAMES + 1)))
+        header = Header(path, first.imagelength, first.imagewidth, len(pages))
+
+        def decode(frame: int) -> NDArray[Any]:
+            page = pages[frame]
+            if max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))) > file.filehandle.size:
+                raise InputError(f"{path}: the file is truncated; it ends inside its pixels.")
+            values = page.asarray(maxworkers=1)
+            if first.photometric == tifffile.PHOTOMETRIC.PALETTE and first.colormap is not None:
+                return np.asarray(first.colormap.T[values])
+            return np.moveaxis(values, 0, 2) if first.axes == "SYX" else values
+
+        facts = {"Format": "TIFF"} | {tag.name: tag.value for tag in first.tags.values() if tag.count < 200}
+        yield Picture(header, facts, decode, first.photometric == tifffile.PHOTOMETRIC.MINISWHITE)
 
 
-def decode(path: Path, picture: ImageFile.ImageFile, frame: int) -> tuple[NDArray[Any], bool]:
-    """Values as (rows, columns) or (rows, columns, channels), and whether the lowest is white."""
-    picture.seek(frame)
-    if picture.mode in ("P", "PA", "CMYK", "YCbCr"):
-        return np.asarray(picture.convert("RGBA")), False
-    if isinstance(picture, TiffImagePlugin.TiffImageFile):
-        values = imagecodecs.tiff_decode(np.memmap(path, mode="r"), index=frame)
-        if values.ndim == 3 and picture.tag_v2.get(TiffImagePlugin.PLANAR_CONFIGURATION) == _SEPARATE_PLANES:
-            values = np.moveaxis(values, 0, 2)
-        return values, picture.tag_v2.get(TiffImagePlugin.PHOTOMETRIC_INTERPRETATION) == _WHITE_IS_ZERO
-    if picture.format == "PNG":
-        return imagecodecs.png_decode(path.read_bytes()), False
-    if picture.format == "PPM" and picture.tile[0].codec_name != "ppm_plain":
-        return _binary_pnm(path, picture), False
-    return np.asarray(picture), False
+@contextmanager
+def _open_with(kind: type[ImageFile.ImageFile], path: Path) -> Iterator[Picture]:
+    with kind(str(path)) as image:
+        facts = {"Format": image.format, "Mode": image.mode, "Rows": image.height, "Columns": image.width}
+        notes = {str(name): value for name, value in image.info.items()}
+        yield Picture(Header(path, image.height, image.width), facts | notes, partial(_decode, path, image))
 
 
-def _binary_pnm(path: Path, picture: ImageFile.ImageFile) -> NDArray[Any]:
+def _decode(path: Path, image: ImageFile.ImageFile, _frame: int) -> NDArray[Any]:
+    if image.format == "PNG":  # Pillow would cut 16-bit colour to 8 bits
+        return np.asarray(imagecodecs.png_decode(path.read_bytes()))
+    if image.format == "PPM" and image.tile[0].codec_name != "ppm_plain":
+        return _binary_pnm(path, image)
+    return np.asarray(image.convert("RGB") if image.mode == "CMYK" else image)
+
+
+def _binary_pnm(path: Path, image: ImageFile.ImageFile) -> NDArray[Any]:
     """Pillow would rescale any depth but 8 or 16 bits, pixel by pixel in Python."""
-    codec, _, offset, arguments = picture.tile[0]
-    deep = picture.mode == "I" or (codec == "ppm" and isinstance(arguments, tuple) and arguments[-1] > 255)
+    codec, _, offset, arguments = image.tile[0]
+    deep = image.mode == "I" or (codec == "ppm" and isinstance(arguments, tuple) and arguments[-1] > 255)
     kind = np.dtype(">u2" if deep else "u1")
-    shape = (picture.height, picture.width, len(picture.getbands()))
+    shape = (image.height, image.width, len(image.getbands()))
     count = shape[0] * shape[1] * shape[2]
     if path.stat().st_size < offset + count * kind.itemsize:
         raise InputError(f"{path}: the file is truncated; it ends inside its pixels.")

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL.ImageFile import ImageFile
 
 from mammoview.core.errors import InputError
-from mammoview.imaging import pictures
 from mammoview.imaging.finding import SIGNATURE_BYTES, is_dicom
 from mammoview.imaging.header import ASPECT_RANGE, Header, Spacing
 from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.names import with_named_facts
+from mammoview.imaging.pictures import Picture, open_picture
 from mammoview.imaging.tones import as_stored
 
 if TYPE_CHECKING:  # pydicom takes long to import, so that waits for the first DICOM file
@@ -37,14 +36,13 @@ def read_mammogram(
         if not 0 <= frame < header.frames:
             raise InputError(f"{path}: there is no frame {frame + 1}; the last is {header.frames}.")
         header = _with_geometry(header, aspect, spacing_mm)
-        if isinstance(file, ImageFile):
-            values, inverted = pictures.decode(path, file, frame)
+        values = file.decode(frame)
+        if isinstance(file, Picture):
             pixels, greys = as_stored(_grey(values))
-            mammogram = Mammogram(header, pixels, replace(greys, inverted=inverted))
+            mammogram = Mammogram(header, pixels, replace(greys, inverted=file.inverted))
         else:
             from mammoview.imaging.dicom.greys import interpret
 
-            values = file.decode(frame)
             mammogram = Mammogram(header, *interpret(file.tags, frame, _grey(values)))
         if mammogram.pixels.shape != (header.rows, header.columns):
             raise InputError(f"{path}: its pixels are not of the size that its header gives.")
@@ -53,18 +51,16 @@ def read_mammogram(
 
 def list_header(path: Path) -> list[tuple[str, str, str]]:
     """Tag, name and value of everything in the file but its pixels."""
-    with _opened(path) as (header, file):
-        if isinstance(file, ImageFile):
-            facts = {"Format": file.format, "Mode": file.mode, "Rows": header.rows, "Columns": header.columns}
-            notes = {str(name): value for name, value in file.info.items() if not isinstance(value, bytes)}
-            return [("", name, str(value)) for name, value in (facts | notes).items()]
+    with _opened(path) as (_, file):
+        if isinstance(file, Picture):
+            return [("", name, str(value)[:200]) for name, value in file.facts.items() if not isinstance(value, bytes)]
         from mammoview.imaging.dicom.tags import list_tags
 
         return [*list_tags(file.tags.file_meta), *list_tags(file.tags)]
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[Header, "ImageFile | DicomFile"]]:
+def _opened(path: Path) -> Iterator[tuple[Header, "Picture | DicomFile"]]:
     with path.open("rb") as stream:
         start = stream.read(SIGNATURE_BYTES)
     if not start:
@@ -76,9 +72,9 @@ def _opened(path: Path) -> Iterator[tuple[Header, "ImageFile | DicomFile"]]:
 
             with open_dicom(path) as file:
                 yield with_named_facts(header_of(file)), file
-        elif picture := pictures.open_picture(path, start):
-            with picture:
-                yield with_named_facts(pictures.header_of(path, picture)), picture
+        elif opening := open_picture(path, start):
+            with opening as picture:
+                yield with_named_facts(picture.header), picture
         else:
             raise InputError(f"{path}: this is not a DICOM, PGM, PNG, TIFF or JPEG image.")
     except InputError:
@@ -108,7 +104,7 @@ def _grey(values: NDArray[Any]) -> NDArray[Any]:
         return values
     if values.shape[2] < 3:
         return values[..., 0]
-    total = np.add(values[..., 0], values[..., 1], dtype=np.float32) + values[..., 2]
+    total = np.add(values[..., 0], values[..., 1], dtype=np.result_type(values, np.float32)) + values[..., 2]
     return np.asarray(total / 3 + (0.5 if values.dtype.kind == "u" else 0), values.dtype)
 
 

@@ -13,6 +13,7 @@ from mammoview.imaging.breast import Breast, End
 from mammoview.imaging.geometry import Box
 from mammoview.imaging.tones import Floats, Mask
 
+_BRIGHTEST = 4  # times the 98th percentile; only lead is brighter, and it may be so by any amount
 _SKIN = 0.07  # of the way from air to the typical tissue
 _FILM_EDGE_CELLS = 6
 _TOP_CELLS = 9
@@ -38,9 +39,11 @@ def segment_breast(overview: Floats, bounds: Box) -> Breast:
 
 def relative_density(overview: Floats) -> Floats:
     """Air becomes 0, and typical tissue 1."""
+    lowest, nearly_highest = np.sort(overview, axis=None)[[0, -1 - overview.size // 50]]
+    overview = np.minimum(overview, lowest + _BRIGHTEST * (nearly_highest - lowest))
     pictured = overview[:, np.ptp(overview, axis=0) > 0.02 * np.ptp(overview)]  # not the bars that fill up a square
     if not pictured.size:
-        return np.zeros_like(overview)
+        return np.zeros(overview.shape, np.float32)
     values = np.sort(pictured, axis=None)
     darkest, middle = values[len(values) // 200], values.mean()
     bright = values[np.searchsorted(values, middle) :]

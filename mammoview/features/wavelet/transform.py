@@ -37,6 +37,12 @@ def analyse(images: Stack) -> NDArray[np.float32]:
     return tiled.reshape(count, 3, size // 2, 3, size // 2).swapaxes(2, 3)
 
 
+def synthesise(bands: NDArray[np.float32]) -> Stack:
+    """The images that `analyse` turned into these bands."""
+    half = bands.shape[-1]
+    return Operator.of(analysis_matrix(2 * half).T).on_both_axes(bands.swapaxes(2, 3).reshape(-1, 3 * half, 3 * half))
+
+
 @cache
 def _analysis(size: int) -> Operator:
     return Operator.of(analysis_matrix(size))

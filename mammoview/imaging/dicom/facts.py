@@ -8,6 +8,7 @@ from mammoview.core.errors import InputError
 from mammoview.imaging.dicom.file import DicomFile
 from mammoview.imaging.dicom.tags import Tags
 from mammoview.imaging.header import ASPECT_RANGE, Header, Spacing
+from mammoview.imaging.names import with_view_in
 
 # Beyond these, a file's numbers are wrong: no mammography unit has such a pixel, detector or magnification stand.
 MIN_SPACING_MM = 0.005
@@ -40,15 +41,14 @@ def header_of(file: DicomFile) -> Header:
     tags = Tags(file.tags)
     rows, columns = int(tags.number("Rows", 0)), int(tags.number("Columns", 0))
     if not file.pixel_options:
-        cause = "it may be truncated" if rows else "it may be a report or an index"
-        raise InputError(f"{file.path}: this DICOM file has no pixels; {cause}.")
+        raise InputError(f"{file.path}: this DICOM file has no pixels; it is truncated, or is a report or an index.")
     sop_class = tags.text("SOPClassUID")
     side = tags.text("FrameLaterality", "ImageLaterality", "Laterality")[:1].upper()
     view, modifiers = _view(tags)
     spacing, source = _spacing(tags, rows, columns)
     vertical, horizontal = spacing or _pair(tags, "PixelAspectRatio") or (1, 1)
     date = re.fullmatch(r"(\d{4})\D?(\d\d)\D?(\d\d)", tags.text("StudyDate", "AcquisitionDate", "ContentDate"))
-    return Header(
+    header = Header(
         file.path,
         rows,
         columns,
@@ -73,6 +73,7 @@ def header_of(file: DicomFile) -> Header:
         tomosynthesis=sop_class == uid.BreastTomosynthesisImageStorage or "TOMOSYNTHESIS" in tags.values("ImageType"),
         modality=tags.text("Modality"),
     )
+    return header if header.laterality and view else with_view_in(header, tags.text("SeriesDescription"))
 
 
 def _view(tags: Tags) -> tuple[str | None, tuple[str, ...]]:

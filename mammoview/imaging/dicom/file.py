@@ -49,7 +49,8 @@ class DicomFile:
         options: dict[str, Any] = usual | {"bits_allocated": bits, "bits_stored": bits} | stated | self.pixel_options
         if options["samples_per_pixel"] not in (1, 3) or bits > 64:
             raise InputError(f"{self.path}: its pixels are neither grey nor colour values.")
-        frame_bytes = options["rows"] * options["columns"] * options["samples_per_pixel"] * bits // 8
+        samples = 2 if options["photometric_interpretation"] == "YBR_FULL_422" else options["samples_per_pixel"]
+        frame_bytes = options["rows"] * options["columns"] * samples * bits // 8
         if self._is_cut_short(None if syntax.is_encapsulated else frame_bytes * (frame + 1)):
             raise InputError(f"{self.path}: the file is truncated; it ends inside its pixels.")
         name = plugin.NAME if syntax.is_encapsulated else ""

@@ -24,11 +24,13 @@ def decode_frame(data: bytes, runner: DecodeRunner) -> memoryview:
     decode = getattr(imagecodecs, _CODECS[runner.transfer_syntax])
     # Decoding into this refuses a stream that claims more pixels than the header, whose size has been checked.
     room = np.empty(int(runner.frame_length(unit="pixels")) * runner.pixel_dtype.itemsize, np.uint8).data
-    runner.set_option("planar_configuration", 0)
+    runner.set_option("planar_configuration", int(runner.transfer_syntax == uid.RLELossless))
+    runner.set_option("jls_precision", runner.bits_stored)  # where the sign is, however wide the stream's samples
     if runner.transfer_syntax == uid.RLELossless:
-        runner.set_option("planar_configuration", 1)
         return memoryview(decode(data, runner.pixel_dtype, out=room))
-    frame = decode(data, out=room)
+    # A JPEG stream need not say that its colours are plain RGB, and the codec then takes them for YCbCr.
+    plain_rgb = runner.transfer_syntax in uid.JPEGTransferSyntaxes and runner.photometric_interpretation == "RGB"
+    frame = decode(data, out=room, **({"colorspace": "RGB", "outcolorspace": "RGB"} if plain_rgb else {}))
     if frame.shape[:2] != (runner.rows, runner.columns):
         raise ValueError("the compressed picture is not of the size that the header gives")
     if runner.samples_per_pixel == 3 and runner.transfer_syntax not in uid.JPEGLSTransferSyntaxes:
