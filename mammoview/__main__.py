@@ -1,7 +1,9 @@
 """Picks the window or the command line, and joins both for `selftest`."""
 
+import io
 import sys
 from pathlib import Path
+from typing import Any
 
 from mammoview.cli import main as cli
 from mammoview.core.errors import InputError
@@ -10,6 +12,8 @@ from mammoview.core.runtime import use_serial_libraries
 
 def main() -> int:
     use_serial_libraries()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot spell must not end a run
     argv = sys.argv[1:]
     if argv and (argv[0] in cli.COMMANDS or argv[0].startswith("-")):
         return cli.main(argv, draw_window=_draw_window)
@@ -31,7 +35,7 @@ def _open_window(paths: list[Path]) -> int:
     return run_window(application, [path.absolute() for path in paths])
 
 
-def _draw_window(image: Path, box: object) -> str:
+def _draw_window(image: Path, box: Any) -> str:
     from mammoview.gui.startup import start_qt
 
     application = start_qt(offscreen_without_display=True)

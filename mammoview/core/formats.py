@@ -45,7 +45,7 @@ class FileFormat:
     version: int
 
     def save_json(self, path: Path, document: Mapping[str, Any]) -> None:
-        write_text(path, json.dumps(self._wrap(document), indent=1))
+        write_text(path, json.dumps(self._wrap(document)))
 
     def load_json(self, path: Path, build: Callable[[Document], T]) -> T:
         self._check_size(path, path.stat().st_size, MAX_JSON_BYTES)

@@ -11,7 +11,7 @@ class AppContext(QObject):
     status_posted = Signal(str)
     model_changed = Signal()  # the model library's active model is now another
     review_requested = Signal()
-    image_requested = Signal(object, object)  # a Path to open in Review, and a Box to show on it or None
+    image_requested = Signal(object, object, object)  # a Path to open in Review; a Box and an aspect, or None
     research_requested = Signal(object)  # the Path of a collection, manifest or table to load in Research
     demo_requested = Signal()  # show Research training on the sample table
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSize, Qt, Slot
+from PySide6.QtCore import QByteArray, Qt, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar
 
@@ -23,7 +23,6 @@ _WORKSPACES = {
     RESEARCH: "mammoview.gui.research.workspace:ResearchWorkspace",
 }
 _RESEARCH_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".mvrun")
-_FIRST_SIZE = QSize(1680, 1000)
 
 
 class MainWindow(QMainWindow):
@@ -56,7 +55,8 @@ class MainWindow(QMainWindow):
         context.jobs.changed.connect(self._close_once_idle, Qt.ConnectionType.QueuedConnection)
 
         if not self.restoreGeometry(self._remembered("geometry")):
-            self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
+            self.resize(self.screen().availableSize())
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.show_workspace(REVIEW)
 
     def show_workspace(self, name: str) -> Any:
@@ -148,9 +148,9 @@ class MainWindow(QMainWindow):
     def _show_review(self) -> None:
         self.show_workspace(REVIEW)
 
-    @Slot(object, object)
-    def _show_image(self, path: Path, box: object) -> None:
-        self.show_workspace(REVIEW).show_image(path, box)
+    @Slot(object, object, object)
+    def _show_image(self, path: Path, box: object, aspect: float | None) -> None:
+        self.show_workspace(REVIEW).show_image(path, box, aspect)
 
     @Slot(object)
     def _load_in_research(self, path: Path) -> None:

@@ -40,4 +40,8 @@ def apply_theme(application: QApplication) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, colour_role, QColor(DISABLED))
     application.setStyle("Fusion")
     application.setPalette(palette)
-    application.setStyleSheet(Template(resource("theme.qss").read_text(encoding="utf-8")).substitute(globals()))
+    application.setStyleSheet(
+        Template(resource("theme.qss").read_text(encoding="utf-8")).substitute(
+            globals(), ICONS=resource("icons").as_posix()
+        )
+    )

@@ -1,0 +1,80 @@
+"""The window's part of `mammoview selftest`: the real window, driven by real events."""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
+
+from mammoview.gui.application import prepare
+from mammoview.gui.dialogs import Dialogs
+from mammoview.gui.main_window import RESEARCH, REVIEW, MainWindow
+from mammoview.imaging.geometry import Box
+
+_PATIENCE_SECONDS = 180
+_FEWEST_SHADES = 32
+
+
+class _Unattended(Dialogs):
+    """Nobody is there to answer, so any dialog fails the test."""
+
+    def run(self, dialog: QDialog) -> bool:
+        raise RuntimeError(dialog.text() if isinstance(dialog, QMessageBox) else dialog.windowTitle())
+
+
+def draw_window(application: QApplication, image: Path, mass: Box) -> str:
+    """Clicks on the mass in Review and waits for its class, then waits for a live front in Research."""
+    faults: list[BaseException] = []
+    sys.excepthook = lambda kind, error, trace: faults.append(error)
+
+    def wait_for(what: str, condition: Callable[[], object]) -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not condition():
+            application.processEvents()
+            if faults:
+                raise faults[0]
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"The window never showed {what}.")
+            time.sleep(0.005)
+
+    context = prepare(application)
+    context.dialogs = _Unattended(context.settings)
+    window = MainWindow(context)
+    window.show()
+    try:
+        review = window.show_workspace(REVIEW)
+        review.open_paths([image])
+        wait_for("the image", lambda: review.viewer.settled)
+        pane = review.viewer.panes[0]
+        _require_picture(pane)
+        _click(pane, QPointF(*review.viewer.state.projection(pane.ref).to_pane(*mass.centre)))
+        session, problems = review.session, review.predictor.problems
+        wait_for("a class", lambda: problems or (session.finding and session.finding.prediction))
+        prediction = session.finding.prediction
+        if problems or prediction.label is None:
+            raise RuntimeError(f"The ROI got no class: {' '.join(problems.values() or prediction.warnings)}")
+        context.demo_requested.emit()
+        results = window.show_workspace(RESEARCH).results
+        wait_for("a front", lambda: results.front and results.front.ended)
+        _require_picture(window)
+        return f"an ROI got its class from '{prediction.model_name}', and a front was drawn"
+    finally:
+        window.close()
+        context.jobs.shut_down()
+        sys.excepthook = sys.__excepthook__
+
+
+def _click(widget: QWidget, at: QPointF) -> None:
+    left, none = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+    for kind, held in ((QEvent.Type.MouseButtonPress, left), (QEvent.Type.MouseButtonRelease, none)):
+        event = QMouseEvent(kind, at, widget.mapToGlobal(at), left, held, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(widget, event)
+
+
+def _require_picture(widget: QWidget) -> None:
+    image = widget.grab().toImage().scaled(64, 64)
+    if len({image.pixel(x, y) for x in range(64) for y in range(64)}) < _FEWEST_SHADES:
+        raise RuntimeError("The window is blank.")

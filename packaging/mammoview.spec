@@ -1,0 +1,44 @@
+# Run by build.py, which first stages the icon and the weights in build/standalone.
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+
+from mammoview import __version__
+
+root = Path(SPECPATH).parent
+staged = root / "build" / "standalone"
+icon = None if sys.platform == "linux" else str(staged / "mammoview.png")
+
+analysis = Analysis(
+    [str(root / "packaging" / "launch.py")],
+    pathex=[str(root)],
+    datas=[
+        (str(root / "resources"), "resources"),
+        (str(staged / "weights" / "model.safetensors"), "resources/weights"),
+        *copy_metadata("moocore"),  # DEAP imports it, and it reads its own version
+        *copy_metadata("highdicom"),
+    ],
+    # Commands, workspaces and methods are imported by name, and so are imagecodecs' codecs.
+    hiddenimports=[*collect_submodules("mammoview"), *collect_submodules("imagecodecs")],
+    # numba keys its cache on a source file's path; without the file, that would follow the working directory.
+    module_collection_mode={"mammoview": "py"},
+    excludes=[
+        *("dask", "distributed"),  # the cluster needs the same Python install on every machine
+        *("hypothesis", "matplotlib", "mypy", "openpyxl", "pytest", "setuptools", "tkinter"),
+        "readline",  # GPL
+    ],
+)
+archive = PYZ(analysis.pure)
+
+
+def program(name, console):
+    return EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
+
+
+programs = [program("mammoview", console=sys.platform != "darwin")]
+if sys.platform == "win32":  # there a program either has a console or has none
+    programs.append(program("MammoView Window", console=False))
+folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="MammoView", upx=False)
+if sys.platform == "darwin":
+    BUNDLE(folder, name="MammoView.app", icon=icon, version=__version__, bundle_identifier="org.mammoview.MammoView")

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+
+from mammoview.api import Features, InputError, make_classifier, make_reducer, read_patch
+from mammoview.imaging.phantom import phantom_film
+
+
+def test_features_equal_the_command_lines(tmp_path, cli):
+    Image.fromarray(phantom_film(1).pixels).save(tmp_path / "film.png")
+    (tmp_path / "manifest.csv").write_text("image,x,y,width,height\nfilm.png,60,200,50,40\n")
+    assert cli("features", tmp_path / "manifest.csv", "--set", "glcm", "lesion", "-o", tmp_path / "t.csv").code == 0
+    table = np.genfromtxt(tmp_path / "t.csv", delimiter=",", names=True, deletechars="", dtype=None)
+    features = Features(["glcm", "lesion"])
+    (row,) = features.transform([read_patch(tmp_path / "film.png", (60, 200, 50, 40))])
+    np.testing.assert_allclose(row, [table[name] for name in features.get_feature_names_out()], rtol=1e-5)
+
+
+def test_a_pipeline_tells_smooth_patches_from_rough_ones():
+    rough = np.arange(40) % 2
+    noise = np.random.default_rng(0).random((40, 128, 128))
+    patches = np.where(rough[:, None, None], noise, np.linspace(0, 0.9, 128) + 0.1 * noise)
+    steps = [
+        ("features", Features("glcm")),
+        ("scale", StandardScaler()),
+        ("reduce", make_reducer("moae-seeded", n_components=2, population=8, generations=2)),
+        ("classify", make_classifier("naive-bayes")),
+    ]
+    pipeline = clone(Pipeline(steps)).fit(patches[:30], rough[:30], reduce__groups=np.arange(30) // 2)
+    assert pipeline.score(patches[30:], rough[30:]) == 1
+
+
+@pytest.mark.parametrize(
+    ("sets", "patches", "message"),
+    [
+        ("moae", np.zeros((1, 64, 64)), "128 × 128"),
+        ("moae", np.full((1, 128, 128), 255), "from 0 to 1"),
+        ("breast", np.zeros((1, 128, 128)), "whole breast"),
+        ("nothing", np.zeros((1, 128, 128)), "Unknown feature set"),
+    ],
+)
+def test_wrong_input_is_named(sets, patches, message):
+    with pytest.raises(InputError, match=message):
+        Features(sets).transform(patches)
