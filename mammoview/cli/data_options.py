@@ -97,7 +97,7 @@ def table_from(
             raise InputError(f"{data.name}: its features come from normalised patches. Extract them from the images.")
         return with_sets(data, arguments.sets) if arguments.sets else data
     recipe = Recipe(normalise=not arguments.no_normalise)
-    return to_table(data, arguments.sets or default_sets, recipe, arguments.jobs, progress.part(0.4, 1))
+    return to_table(data, arguments.sets or default_sets, recipe, arguments.jobs, progress.part(0.4, 1), processes=True)
 
 
 def _pair(text: str) -> tuple[str, str]:

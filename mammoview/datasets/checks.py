@@ -6,6 +6,7 @@ import numpy as np
 
 from mammoview.core.labels import in_reading_order
 
+ORIGINS = ("source", "site")
 _MIN_ROWS = 12  # with fewer, honest features look like these by chance
 _MAX_CODES = 30
 _UNEXPLAINED_VARIANCE = 1e-3
@@ -20,17 +21,17 @@ def gives_away(column: np.ndarray, labelings: Sequence[np.ndarray], patients: np
 
 
 def looks_like_id(column: np.ndarray, patients: np.ndarray) -> bool:
-    """Whole numbers, one to a row or one to a patient, that count up, fill their range or share a long form."""
-    if len(column) < _MIN_ROWS or (column != column.round()).any():
+    """Whole numbers that count up or down, name the patient, or never repeat and fill their range or share a form."""
+    if (column != column.round()).any() or len(distinct := np.unique(column)) < _MIN_ROWS:
         return False
-    distinct = np.unique(column)
-    count = len(distinct)
-    if count < len(column):
-        pairs = len(set(zip(column.tolist(), patients.tolist(), strict=True)))
-        return count >= _MIN_ROWS and count == pairs == patients.max() + 1
     steps = np.diff(column)
+    if min((steps > 0).sum(), (steps < 0).sum()) <= 0.05 * len(distinct):
+        return True
+    if len(distinct) < len(column):
+        pairs = set(zip(column.tolist(), patients.tolist(), strict=True))
+        return bool(len(distinct) == len(pairs) == patients.max() + 1)
     long_form = distinct[0] >= 1e5 and len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}")
-    return bool(max((steps > 0).mean(), (steps < 0).mean()) > 0.9 or np.median(np.diff(distinct)) == 1 or long_form)
+    return bool(long_form or np.median(np.diff(distinct)) == 1)
 
 
 def _copies_label(column: np.ndarray, labels: np.ndarray) -> bool:
@@ -52,9 +53,9 @@ def _copies_label(column: np.ndarray, labels: np.ndarray) -> bool:
 
 def one_source_notes(labels: np.ndarray, columns: Mapping[str, Sequence[str]]) -> list[str]:
     notes = []
-    for kind in ("source", "site"):
+    for kind in ORIGINS:
         origins = np.array(columns.get(kind, ()), dtype=str)
-        if len(set(origins)) < 2:
+        if len(set(origins)) < 2 or np.array_equal(origins, labels):
             continue
         alone: dict[str, list[str]] = {}
         for label in in_reading_order(labels.tolist()):

@@ -35,8 +35,13 @@ def to_table(
     recipe: Recipe = Recipe(),
     jobs: int = 1,
     progress: Progress = Progress(),
+    *,
+    processes: bool = False,
 ) -> FeatureTable:
-    """A table passes through. With no sets, the images are only checked."""
+    """A table passes through. With no sets, the images are only checked.
+
+    `processes` lets a long extraction start some, each of which imports the calling program's main module.
+    """
     if isinstance(data, FeatureTable):
         return data
     sets = tuple(dict.fromkeys(sets))
@@ -48,7 +53,10 @@ def to_table(
     identities: dict[int, list[str]] = {}
     skipped = list(data.skipped)
     message = "Extracting features" if sets else "Checking images"
-    for row, result in for_each_case(partial(_describe, versions, recipe), data.cases, jobs, progress, message):
+    # The network keeps threads busy, and each process would load a copy of it.
+    processes = processes and not any(FEATURE_SETS[name].needs_weights for name in sets)
+    work = partial(_describe, versions, recipe)
+    for row, result in for_each_case(work, data.cases, jobs, progress, message, processes=processes):
         if isinstance(result, Skipped):
             skipped.append(result)
         else:

@@ -1,7 +1,12 @@
 """Work on the images of many cases: each is decoded at most once, and only if the cache lacks an answer."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from functools import partial
 from typing import Any, TypeVar
 
 from mammoview.core.errors import InputError, explain
@@ -13,6 +18,11 @@ from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.reading import read_mammogram
 
 Result = TypeVar("Result")
+_Numbered = list[tuple[int, Case]]
+
+_WORTH_PROCESSES_SECONDS = 6.0  # they take a second or two to start
+_BATCH_SECONDS = 0.2
+_PACE_IMAGES = 100
 
 
 class Film:
@@ -40,27 +50,82 @@ def read_case(case: Case) -> Mammogram:
 
 
 def for_each_case(
-    work: Callable[[Film, Case], Result], cases: Sequence[Case], jobs: int, progress: Progress, message: str
+    work: Callable[[Film, Case], Result],
+    cases: Sequence[Case],
+    jobs: int,
+    progress: Progress,
+    message: str,
+    *,
+    processes: bool = False,
 ) -> Iterator[tuple[int, Result | Skipped]]:
-    """Each case's position and result. One image's cases are worked on in their order, by one thread."""
-    by_image: dict[object, list[int]] = {}
+    """Each case's position and result. One image's cases are worked on in their order, by one worker.
+
+    With `processes`, work that proves long moves from threads to processes, so it must be a module's own function.
+    """
+    by_image: dict[object, _Numbered] = {}
     for position, case in enumerate(cases):
-        by_image.setdefault((case.image, case.frame, case.aspect), []).append(position)
+        by_image.setdefault((case.image, case.frame, case.aspect), []).append((position, case))
+    waiting, pace = deque(by_image.values()), _Pace(len(by_image))
 
-    def work_on_image(positions: list[int]) -> list[tuple[int, Result | Skipped]]:
-        results: list[tuple[int, Result | Skipped]] = []
-        film = None
-        for position in positions:
+    def while_threads_will_do() -> Iterator[_Numbered]:
+        while waiting and not (processes and jobs > 1 and pace.seconds_left() > _WORTH_PROCESSES_SECONDS):
+            yield waiting.popleft()
+
+    def finished_images() -> Generator[list[tuple[int, Result | Skipped]]]:
+        with Cache() as cache:
+            yield from map_in_order(partial(_work_on_image, work, cache, progress), while_threads_will_do(), jobs)
+        if waiting:
+            from mammoview.datasets.workers import map_in_processes
+
+            rest, size = list(waiting), math.ceil(_BATCH_SECONDS * len(waiting) / max(pace.seconds_left(), 1))
+            batches = (rest[start : start + size] for start in range(0, len(rest), size))
+            for batch in map_in_processes(partial(_work_on_batch, work), batches, jobs):
+                yield from batch
+
+    with closing(finished_images()) as images:
+        for results in images:
             progress.check()
-            case = cases[position]
-            try:
-                film = film or Film(case, cache)
-                results.append((position, work(film, case)))
-            except (InputError, OSError) as error:
-                results.append((position, Skipped(case.id, explain(error).removesuffix("."))))
-        return results
-
-    with Cache() as cache:
-        for done, results in enumerate(map_in_order(work_on_image, by_image.values(), jobs), 1):
-            progress.report(done / len(by_image), message)
+            progress.report(pace.advance(), message)
             yield from results
+
+
+def _work_on_image(
+    work: Callable[[Film, Case], Result], cache: Cache, progress: Progress, cases: _Numbered
+) -> list[tuple[int, Result | Skipped]]:
+    results: list[tuple[int, Result | Skipped]] = []
+    film = None
+    for position, case in cases:
+        progress.check()
+        try:
+            film = film or Film(case, cache)
+            results.append((position, work(film, case)))
+        except (InputError, OSError) as error:
+            results.append((position, Skipped(case.id, explain(error).removesuffix("."))))
+    return results
+
+
+def _work_on_batch(
+    work: Callable[[Film, Case], Result], images: Sequence[_Numbered]
+) -> list[list[tuple[int, Result | Skipped]]]:
+    with Cache() as cache:
+        return [_work_on_image(work, cache, Progress(), cases) for cases in images]
+
+
+class _Pace:
+    """Judged by the latest images only, as the first wait for imports and others come from the cache."""
+
+    def __init__(self, total: int) -> None:
+        self._total, self._done = total, 0
+        self._finish_times: deque[float] = deque(maxlen=_PACE_IMAGES)
+
+    def advance(self) -> float:
+        """The share that is done, now that one more image is."""
+        self._done += 1
+        if self._done > _PACE_IMAGES // 4:
+            self._finish_times.append(time.monotonic())
+        return self._done / self._total
+
+    def seconds_left(self) -> float:
+        """Zero until there is enough to judge by."""
+        times = self._finish_times
+        return (times[-1] - times[0]) / len(times) * (self._total - self._done) if len(times) == _PACE_IMAGES else 0.0

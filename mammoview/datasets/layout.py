@@ -48,6 +48,7 @@ _NO_MEASUREMENTS = {
     *("index", "idx", "row", "no", "nr", "#", "number", "fold", "site", "source", "batch", "scanner", "accession"),
 }
 _ID_NAME = re.compile(r"(?i:unnamed.*|(.*[\s_.\-])?u?id|id[\s_.\-].*|accession.*)|.*[a-z](Id|ID|UID)")
+_PADDED = re.compile(r"0\d+")
 _PERSONAL = re.compile(r"(patient'?s?|first|last|family|given|full|sur)name|.*birth.*|dob")
 
 
@@ -95,6 +96,9 @@ def read_layout(path: Path, options: DataOptions) -> Layout:
         elif name_key(title) in _NO_MEASUREMENTS or _ID_NAME.fullmatch(title):
             roles[column] = CARRIED
             notes.append(f"Column '{title}' is not used as a feature: its name marks an id or a label.")
+        elif any(_PADDED.fullmatch(row.cells[column]) for row in sheet.sample):
+            roles[column] = CARRIED
+            notes.append(f"Column '{title}' is not used as a feature: its leading zeros mark an id.")
         else:
             roles[column] = FEATURE
     layout = Layout(sheet, tuple(role for _, role in sorted(roles.items())), tuple(notes))

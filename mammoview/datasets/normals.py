@@ -150,7 +150,7 @@ def _find_place(
 
 def _misfit(shares: np.ndarray, wanted: float) -> np.ndarray:
     """Zero for shares that are like the wanted one."""
-    return np.maximum(abs(shares - wanted) - _TOUCHES - _LIKE_ENOUGH * wanted, np.zeros_like(shares))
+    return np.asarray(abs(shares - wanted) - _TOUCHES - _LIKE_ENOUGH * wanted).clip(0)
 
 
 def _surroundings(mammogram: Mammogram, box: Box) -> tuple[np.ndarray, np.ndarray]:

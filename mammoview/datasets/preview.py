@@ -74,7 +74,7 @@ def _with_choices_for(path: Path, options: DataOptions, preview: Preview) -> Pre
     if "columns" in importer.choices:
         layout, listed = read_layout(path, options), {column.title for column in columns}
         columns += [
-            Column(title, ", ".join(row.cells[index] for row in layout.sheet.sample[:3]), layout.roles[index])
+            Column(title, " · ".join(row.cells[index] for row in layout.sheet.sample[:3]), layout.roles[index])
             for index, title in enumerate(layout.sheet.header)
             if title not in listed
         ]

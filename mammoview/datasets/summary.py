@@ -19,12 +19,13 @@ class ClassCount:
 
 @dataclass(frozen=True)
 class Summary:
-    """`features` counts those that are left for `target`, which is empty if there is nothing to predict."""
+    """`features` are used for `target`, and `left_out` are not. `target` is empty if there is nothing to predict."""
 
     name: str
     cases: int
     patients: int
     features: int
+    left_out: tuple[str, ...]
     target: str
     targets: tuple[str, ...]
     classes: tuple[ClassCount, ...]
@@ -57,6 +58,7 @@ def summarise(table: FeatureTable, target: str = "") -> Summary:
         cases=len(table),
         patients=len(set(table.patients)),
         features=len(labelled.feature_names),
+        left_out=tuple(sorted(set(table.feature_names) - set(labelled.feature_names))),
         target=target,
         targets=targets,
         classes=tuple(ClassCount(label, cases[label], patients[label]) for label in in_reading_order(cases)),

@@ -12,12 +12,13 @@ import numpy as np
 from mammoview.core.errors import InputError
 from mammoview.core.labels import ABNORMAL, BENIGN, MALIGNANT, NORMAL, TARGETS, class_label
 from mammoview.datasets.cases import Case, Skipped
-from mammoview.datasets.checks import gives_away, one_source_notes
+from mammoview.datasets.checks import ORIGINS, gives_away, one_source_notes
 from mammoview.datasets.wording import examples, name_key
 from mammoview.imaging.geometry import Box
 from mammoview.imaging.recipe import Recipe
 
 MAX_CLASSES = 100
+_MOST_OFFERED_CLASSES = 20
 _NEVER_OFFERED = ("lesion", "split", "placement")
 _PARTS = {"class": ("density", "assessment"), ABNORMAL: ("assessment",)}
 _ABNORMAL_OR_NOT = {NORMAL: NORMAL, BENIGN: ABNORMAL, MALIGNANT: ABNORMAL}
@@ -60,19 +61,21 @@ class FeatureTable:
             for name, column in zip(self.feature_names, self.values.T, strict=True)
             if name in unchecked and (column == column.round()).all()
         ]
-        candidates = dict.fromkeys([*TARGETS, *self.columns, *coded])
-        counts = {name: len(set(self.labels(name)) - {""}) for name in candidates if name not in _NEVER_OFFERED}
-        return tuple(name for name, count in counts.items() if 2 <= count <= MAX_CLASSES)
+        counts = {name: len(set(self.labels(name)) - {""}) for name in (*TARGETS, *self.columns, *coded)}
+        most = min(_MOST_OFFERED_CLASSES, max(len(self) // 2, 2))
+        others = [name for name, count in counts.items() if 2 <= count <= most and name not in _NEVER_OFFERED]
+        others.sort(key=lambda name: (name in ORIGINS, name in coded, counts[name]))
+        return tuple(dict.fromkeys([*(name for name in TARGETS if 2 <= counts[name] <= MAX_CLASSES), *others]))
 
     def labels(self, target: str) -> Sequence[str]:
         """Empty text for each row that has no such label."""
-        if target in self.columns:
+        if target in self.columns and target != "class":
             return self.columns[target]
         if target in self.feature_names:
             return [f"{value:.15g}" for value in self.values[:, self.feature_names.index(target)]]
         if target == "class":
-            pairs = zip(self.labels("density"), self.labels("assessment"), strict=True)
-            return [class_label(*pair) if all(pair) else "" for pair in pairs]
+            rows = zip(self.columns.get(target, [""] * len(self)), *map(self.labels, _PARTS[target]), strict=True)
+            return [given or (class_label(*parts) if all(parts) else "") for given, *parts in rows]
         if target == ABNORMAL:
             return [_ABNORMAL_OR_NOT.get(assessment, "") for assessment in self.labels("assessment")]
         return [""] * len(self)

@@ -26,6 +26,8 @@ FAKES = {
     "mistyped": (MALIGNANT ^ (np.arange(ROWS) % 50 == 0)) * 1,
     "level": DENSITY,
     "serial": 7 * np.arange(ROWS),
+    "household": np.arange(ROWS) // 3,
+    "padded": [f"{number:05}" for number in RANDOM.integers(0, 3000, ROWS)],
     "shuffled": RANDOM.permutation(ROWS),
     "long": RANDOM.integers(10**7, 10**8, ROWS),
     "person": 13 * RANDOM.permutation(ROWS // 2)[PATIENT],

@@ -44,6 +44,17 @@ def test_rows_keep_their_order_whatever_the_workers(patches):
     assert table.ids == tuple(f"{index}.png" for index in range(8))
 
 
+def test_long_work_moves_to_processes_with_the_same_result(tmp_path, monkeypatch, decoded):
+    patches = load_data([write_patches(tmp_path, 24)])
+    patches.cases[-1].image.write_bytes(b"")
+    monkeypatch.setattr(films, "_PACE_IMAGES", 4)
+    monkeypatch.setattr(films, "_WORTH_PROCESSES_SECONDS", 0)
+    table = to_table(patches, (), jobs=2, processes=True)
+    assert 0 < len(decoded) < 12
+    assert table.image_hashes == tuple(films.read_case(case).content_hash for case in patches.cases[:-1])
+    assert [skipped.where for skipped in table.skipped] == ["23.png"]
+
+
 def test_the_cache_follows_content_and_recipe(patches, decoded):
     images = [case.image for case in patches.cases]
     for image in images:

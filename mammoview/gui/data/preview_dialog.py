@@ -42,6 +42,8 @@ _PATCHES, _COLUMNS, _LABELS, _SKIPPED = range(4)
 
 
 class DataPreviewDialog(QDialog):
+    """Deletes itself when it is closed."""
+
     chosen = Signal(object)  # the Collection or FeatureTable
 
     def __init__(self, context: AppContext, paths: Sequence[Path], parent: QWidget | None = None) -> None:
@@ -50,6 +52,7 @@ class DataPreviewDialog(QDialog):
         self.paths, self.options = list(paths), DataOptions()
         self.preview: Preview | None = None
         self._job: Job | None = None
+        self._chosen_target = ""
         self.setWindowTitle("Check the data")
         self.resize(1080, 640)
         self.headline, self.status = plain_label("Reading the data", "title"), plain_label(role="warning")
@@ -64,13 +67,14 @@ class DataPreviewDialog(QDialog):
         for widget in self.headline, self._bar, self.status:
             layout.addWidget(widget)
         layout.addLayout(body, 1)
+        layout.addWidget(self.credit)
         layout.addLayout(self._build_buttons())
         self.finished.connect(self._end)
         self._read()
 
     def _build_overview(self) -> QVBoxLayout:
         self.target = QComboBox()
-        self.target.activated.connect(self._read)
+        self.target.textActivated.connect(self._set_target)
         self.classes = TextTable(("Class", "Cases", "Patients"), (0, 70, 75))
         self.notes = QPlainTextEdit(readOnly=True)
         self.credit = plain_label(role="muted")
@@ -81,7 +85,6 @@ class DataPreviewDialog(QDialog):
         column.addLayout(choice)
         column.addWidget(self.classes, 3)
         column.addWidget(self.notes, 2)
-        column.addWidget(self.credit)
         return column
 
     def _build_tabs(self) -> QTabWidget:
@@ -125,7 +128,7 @@ class DataPreviewDialog(QDialog):
         self.use_button.setEnabled(False)
         self._bar.setValue(0)
         self._bar.show()
-        work = partial(_preview, tuple(self.paths), self.options, self.target.currentText())
+        work = partial(_preview, tuple(self.paths), self.options, self._chosen_target)
         self._job = self._context.jobs.start("Reading the data", work)
         self._job.progressed.connect(self._show_progress)
         self._job.done.connect(self._show)
@@ -149,21 +152,30 @@ class DataPreviewDialog(QDialog):
         self._show_error(preview.error)
         self._show_summary(preview)
         self.patches.show_patches(preview.patches)
-        self.columns.show_rows(
-            [(column.title, column.first_cells, _ROLE_TITLES[column.role]) for column in preview.columns]
-        )
-        self.labels.show_rows(
-            [
-                (label.kind, label.word, "not known" if label.meaning is None else label.meaning or _NO_LABEL)
-                for label in preview.labels
-            ]
-        )
+        self._show_choices(preview)
         for tab, content in enumerate((preview.patches, preview.columns, preview.labels, self.skipped.rows)):
             self.tabs.setTabVisible(tab, bool(content))
         if first:
             self.tabs.setCurrentIndex(_PATCHES if preview.patches else _COLUMNS if preview.columns else _LABELS)
         self.option_bar.offer(preview.choices)
         self.use_button.setEnabled(not preview.error)
+
+    def _show_choices(self, preview: "Preview") -> None:
+        left_out = preview.summary.left_out if preview.summary else ()
+        self.columns.show_rows(
+            [
+                (
+                    column.title,
+                    column.first_cells,
+                    "left out" if column.title.lower() in left_out else _ROLE_TITLES[column.role],
+                )
+                for column in preview.columns
+            ]
+        )
+        titles = {None: "not known", "": _NO_LABEL}
+        self.labels.show_rows(
+            [(label.kind, label.word, titles.get(label.meaning, str(label.meaning))) for label in preview.labels]
+        )
 
     def _show_summary(self, preview: "Preview") -> None:
         summary = preview.summary
@@ -172,6 +184,7 @@ class DataPreviewDialog(QDialog):
         self.skipped.show_rows([(row.where, row.reason) for row in skipped])
         self.tabs.setTabText(_SKIPPED, f"Skipped ({len(skipped):,})")
         self.credit.setText(summary.credit if summary else "")
+        self.credit.setVisible(bool(self.credit.text()))
         self.notes.setVisible(summary is not None)
         if summary:
             self.headline.setText(summary.headline)
@@ -180,6 +193,11 @@ class DataPreviewDialog(QDialog):
             self.target.setCurrentText(summary.target)
             self.notes.setPlainText("\n\n".join(summary.notes) or "The checks found nothing that would fake a result.")
             self.notes.setStyleSheet(f"QPlainTextEdit {{ color: {theme.WARNING if summary.notes else theme.MUTED}; }}")
+
+    @Slot(str)
+    def _set_target(self, target: str) -> None:
+        self._chosen_target = target
+        self._read()
 
     @Slot(int, str)
     def _set_role(self, row: int, role: str) -> None:
@@ -220,6 +238,7 @@ class DataPreviewDialog(QDialog):
             self._job.abandon()
         if result == QDialog.DialogCode.Accepted and self.use_button.isEnabled() and self.preview:
             self.chosen.emit(self.preview.data)
+        self.deleteLater()
 
 
 def _preview(paths: Sequence[Path], options: DataOptions, target: str, progress: Progress) -> "Preview":

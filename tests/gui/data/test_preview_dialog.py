@@ -1,0 +1,84 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from mammoview.gui.data.preview_dialog import DataPreviewDialog
+from tests.support.collections import noise, write_image, write_patches, write_rows
+
+
+@pytest.fixture
+def preview(context):
+    def open_dialog(*paths):
+        dialog = DataPreviewDialog(context, paths)
+        dialog.open()
+        return dialog
+
+    return open_dialog
+
+
+@pytest.fixture
+def settle(context, qtbot):
+    return lambda: qtbot.waitUntil(lambda: not context.jobs.running, timeout=60_000)
+
+
+def choose(qtbot, dialog, table, row, title):
+    dialog.tabs.setCurrentWidget(table)
+    cell = table.visualRect(table.model().index(row, 2)).center()
+    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=cell)
+    action = next(action for action in table.menu.actions() if action.text() == title)
+    qtbot.mouseClick(table.menu, Qt.MouseButton.LeftButton, pos=table.menu.actionGeometry(action).center())
+
+
+def test_a_collection_shows_its_classes_patches_and_skipped_rows(preview, settle, context, qtbot, tmp_path):
+    manifest = write_patches(tmp_path / "mine")
+    (manifest.parent / "0.png").write_bytes(b"")
+    dialog = preview(manifest.parent)
+    assert not dialog.use_button.isEnabled()
+    settle()
+    assert dialog.classes.rows == [("II benign", "3", "2"), ("II malignant", "4", "2")]
+    assert [len(samples) for samples in dialog.preview.patches.values()] == [3, 4]
+    assert [where for where, _ in dialog.skipped.rows] == ["0.png"]
+
+    write_image(tmp_path / "more" / "I normal" / "a.png", noise(50))
+    context.dialogs.paths = [tmp_path / "more"]
+    dialog.pool_button.menu().actions()[0].trigger()
+    settle()
+    assert [row[0] for row in dialog.classes.rows] == ["I normal", "II benign", "II malignant"]
+    assert "From one source only (more): I normal" in dialog.notes.toPlainText()
+    with qtbot.waitSignal(dialog.chosen) as chosen:
+        qtbot.mouseClick(dialog.use_button, Qt.MouseButton.LeftButton)
+    assert chosen.args[0].name == "mine + more"
+
+
+def test_mapping_columns_and_labels_mends_a_table(preview, settle, qtbot, tmp_path):
+    rows = [
+        ("<b>Woman", "Grade", "area"),
+        ("A", "benign", 0.5),
+        ("A", "bad", 0.7),
+        ("B", "bad", "?"),
+        ("C", "bad", 0.9),
+    ]
+    dialog = preview(write_rows(tmp_path / "study.csv", rows))
+    settle()
+    assert "row 4, column 'area'" in dialog.status.text()
+    assert not dialog.use_button.isEnabled()
+    dialog.option_bar.boxes["skip_bad_rows"].setCurrentIndex(1)
+    for table, row, title in (
+        (dialog.columns, 0, "patient"),
+        (dialog.columns, 1, "assessment"),
+        (dialog.labels, 0, "malignant"),
+    ):
+        settle()
+        choose(qtbot, dialog, table, row, title)
+    settle()
+    with qtbot.waitSignal(dialog.chosen) as chosen:
+        qtbot.mouseClick(dialog.use_button, Qt.MouseButton.LeftButton)
+    table = chosen.args[0]
+    assert (table.patients, table.labels("assessment")) == (("A", "A", "C"), ("benign", "malignant", "malignant"))
+
+
+def test_closing_while_it_reads_chooses_nothing(preview, settle, tmp_path):
+    dialog, chosen = preview(write_patches(tmp_path)), []
+    dialog.chosen.connect(chosen.append)
+    dialog.reject()
+    settle()
+    assert not chosen
