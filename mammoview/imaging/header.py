@@ -1,6 +1,5 @@
 """What is known of an image without decoding its pixels, and which images form an exam."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,6 +48,9 @@ class Header:
             )
         if self.frames > MAX_FRAMES:
             raise InputError(f"{self.path}: {self.frames:,} frames is over the limit of {MAX_FRAMES:,}.")
+        low, high = ASPECT_RANGE
+        if not low <= self.aspect <= high:
+            raise InputError(f"{self.path}: a pixel's aspect must be from {low:g} to {high:g}, not {self.aspect:g}.")
 
     @property
     def exam(self) -> tuple[str, str]:
@@ -56,11 +58,3 @@ class Header:
         if not self.patient and not self.study_uid:
             return "", str(self.path)
         return self.patient or "", self.study_uid or self.study_date
-
-
-def group_exams(headers: Iterable[Header]) -> list[list[Header]]:
-    """The exams, in the order in which they first appear."""
-    exams: dict[tuple[str, str], list[Header]] = {}
-    for header in headers:
-        exams.setdefault(header.exam, []).append(header)
-    return list(exams.values())

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mammoview.core.errors import InputError
 from mammoview.imaging.finding import SIGNATURE_BYTES, is_dicom
-from mammoview.imaging.header import ASPECT_RANGE, Header, Spacing
+from mammoview.imaging.header import Header
 from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.names import with_named_facts
 from mammoview.imaging.pictures import Picture, open_picture
@@ -28,14 +28,13 @@ def read_header(path: Path) -> Header:
         return header
 
 
-def read_mammogram(
-    path: Path, frame: int = 0, *, aspect: float | None = None, spacing_mm: Spacing | None = None
-) -> Mammogram:
-    """`aspect` and `spacing_mm` count only where the file itself does not say."""
+def read_mammogram(path: Path, frame: int = 0, *, aspect: float | None = None) -> Mammogram:
+    """`aspect` counts only where the file itself does not say."""
     with _opened(path) as (header, file):
         if not 0 <= frame < header.frames:
             raise InputError(f"{path}: there is no frame {frame + 1}; the last is {header.frames}.")
-        header = _with_geometry(header, aspect, spacing_mm)
+        if aspect is not None and not header.spacing_mm and header.aspect == 1:
+            header = replace(header, aspect=aspect)
         values = file.decode(frame)
         if isinstance(file, Picture):
             pixels, greys = as_stored(_grey(values))
@@ -82,20 +81,6 @@ def _opened(path: Path) -> Iterator[tuple[Header, "Picture | DicomFile"]]:
     except Exception as error:  # parsers and codecs meet damage with errors of every kind
         cause = str(error).rpartition("\n")[2].strip()[:200] or type(error).__name__
         raise InputError(f"{path}: the image is damaged or truncated ({cause}).") from error
-
-
-def _with_geometry(header: Header, aspect: float | None, spacing_mm: Spacing | None) -> Header:
-    if spacing_mm and not header.spacing_mm:
-        if not all(0 < side < np.inf for side in spacing_mm):
-            raise InputError(f"{header.path}: a pixel's spacing must be above zero.")
-        header = replace(header, spacing_mm=spacing_mm, spacing_source="spacing given with the image")
-        header = replace(header, aspect=spacing_mm[0] / spacing_mm[1])
-    elif aspect is not None and not header.spacing_mm and header.aspect == 1:
-        header = replace(header, aspect=aspect)
-    if not ASPECT_RANGE[0] <= header.aspect <= ASPECT_RANGE[1]:
-        low, high = ASPECT_RANGE
-        raise InputError(f"{header.path}: a pixel's aspect must be from {low:g} to {high:g}, not {header.aspect:g}.")
-    return header
 
 
 def _grey(values: NDArray[Any]) -> NDArray[Any]:

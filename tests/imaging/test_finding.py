@@ -8,10 +8,16 @@ from pydicom.fileset import FileSet
 
 from mammoview.core.errors import InputError
 from mammoview.imaging.finding import find_images
-from mammoview.imaging.header import group_exams
 from mammoview.imaging.phantom import write_phantom_exam
 from mammoview.imaging.reading import read_header
 from tests.support.images import dicom, ramp, saved
+
+
+def group_exams(headers):
+    exams = {}
+    for header in headers:
+        exams.setdefault(header.exam, []).append(header)
+    return list(exams.values())
 
 
 def hangings(paths):

@@ -24,7 +24,7 @@ from mammoview.imaging.dicom import plugin
 
 MAX_INFLATED_BYTES = 256 * 2**20
 _CHUNK_BYTES = 2**14  # inflates to 17 MB at most
-_PIXEL_TAGS = (0x7FE00008, 0x7FE00009, 0x7FE00010)
+_PIXEL_TAGS = {0x7FE00008, 0x7FE00009, 0x7FE00010}
 _ITEM = (0xFFFE, 0xE000)
 
 # Real files break the rules for values all the time, and pydicom's warnings about that would quote patients' data.

@@ -7,8 +7,9 @@ from typing import Any
 from pydicom import Dataset
 from pydicom.datadict import keyword_dict
 from pydicom.multival import MultiValue
-from pydicom.tag import BaseTag
+from pydicom.sequence import Sequence
 
+_ASCII_KINDS = ("CS", "DA", "DS", "IS", "TM", "UI")
 _LONGEST_LISTED_TEXT = 200
 
 
@@ -16,24 +17,29 @@ class Tags:
     """One frame's view of a data set: its own functional groups, then the shared ones, then the top level."""
 
     def __init__(self, dataset: Dataset, frame: int = 0) -> None:
-        self._places = [dataset]
-        groups = self.values("PerFrameFunctionalGroupsSequence")[frame : frame + 1]
-        groups += self.values("SharedFunctionalGroupsSequence")
-        self._places[:0] = [
-            element.value[0] for group in groups for element in group if element.VR == "SQ" and element.value
-        ]
+        self._owners = dict.fromkeys(map(int, dataset.keys()), dataset)
+        shared, own = self.values("SharedFunctionalGroupsSequence"), self.values("PerFrameFunctionalGroupsSequence")
+        for group in (*shared, *own[frame : frame + 1]):
+            for item in (element.value[0] for element in group if element.VR == "SQ" and element.value):
+                self._owners.update((int(element.tag), item) for element in item if not element.is_empty)
 
     def values(self, keyword: str) -> list[Any]:
-        """Empty where the tag is absent, empty or unreadable."""
-        tag = BaseTag(keyword_dict[keyword])
-        for place in self._places:
-            try:
-                value = place[tag].value if tag in place.keys() else None  # noqa: SIM118 (several times faster)
-            except (ValueError, AttributeError):
-                continue
-            if value is not None and value != "":
-                return list(value) if isinstance(value, MultiValue | list) or place[tag].VR == "SQ" else [value]
-        return []
+        """Empty where the tag is absent, empty or unreadable. Numbers may come as text."""
+        tag = keyword_dict[keyword]
+        if tag not in self._owners:
+            return []
+        try:
+            element = self._owners[tag].get_item(tag)
+            # pydicom's conversion would double the time that a worklist takes.
+            if element.is_raw and element.VR in _ASCII_KINDS and isinstance(element.value, bytes):
+                text = element.value.decode("latin-1").strip(" \0")
+                return [part.strip() for part in text.split("\\")] if text else []
+            element = self._owners[tag][tag]
+        except (ValueError, AttributeError):
+            return []
+        if element.value is None or element.value == "":
+            return []
+        return list(element.value) if isinstance(element.value, MultiValue | list | Sequence) else [element.value]
 
     def text(self, *keywords: str) -> str:
         """Of the first of these tags that has a value."""
