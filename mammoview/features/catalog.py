@@ -57,10 +57,10 @@ FEATURE_SETS = Catalog(
             needs_weights=True,
         ),
         FeatureSetEntry(
-            name="deep-context",
-            title="Deep, with context",
-            summary="A pretrained network's description of the ROI among its surroundings.",
-            implementation="mammoview.features.deep:DEEP_CONTEXT",
+            name="deep-turns",
+            title="Deep, turned",
+            summary="The mean of `deep` over turns and two crops: steadier, and four times as slow.",
+            implementation="mammoview.features.deep:DEEP_TURNS",
             needs_weights=True,
         ),
         FeatureSetEntry(

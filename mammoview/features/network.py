@@ -28,6 +28,13 @@ _COLOUR_DEVIATIONS = np.array([0.229, 0.224, 0.225], np.float32)
 _loading = threading.Lock()
 
 
+def tokens_of(image: np.ndarray, side: int, blocks: int) -> np.ndarray:
+    """The grid's tokens after so many blocks, row by row, each with zero mean and unit variance."""
+    *_, tokens = block_outputs(image[None], side, blocks)
+    grid = tokens[0, 1:]
+    return np.asarray((grid - grid.mean(axis=1, keepdims=True)) / grid.std(axis=1, keepdims=True))
+
+
 def block_outputs(images: np.ndarray, side: int, blocks: int = BLOCKS) -> Iterator[np.ndarray]:
     """The tokens after each block, as (image, token, WIDTH): the class token, then the grid row by row.
 

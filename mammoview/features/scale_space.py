@@ -26,4 +26,4 @@ def _operator(length: int, size: int, sigma: float, order: int) -> np.ndarray:
         shape = offsets**order
         weights *= shape - (weights * shape).sum(axis=1, keepdims=True)  # so that a flat image gives zero
     mirrored = np.pad(np.eye(length), ((reach, reach), (0, 0)), mode="symmetric")
-    return (weights @ mirrored).astype(np.float32)
+    return np.asarray(weights @ mirrored, np.float32)

@@ -20,6 +20,7 @@ from mammoview.imaging.patches import cut_patch
 from mammoview.imaging.reading import read_mammogram
 from mammoview.imaging.recipe import Recipe
 from mammoview.models.answers import answer
+from mammoview.models.findings import findings_of, findings_of_table
 from mammoview.models.model import Model
 from mammoview.models.screening import cautions, refusal
 from mammoview.reviews.prediction import Prediction
@@ -65,7 +66,7 @@ def predict_cases(model: Model, cases: Sequence[Case], progress: Progress, jobs:
     """One for each case. The views of a lesion share their answer, and a case that cannot be read gets no class."""
     prepare(model)
     _recipe_of(model)
-    findings = _findings([case.patient for case in cases], [case.lesion for case in cases])
+    findings = findings_of([case.patient for case in cases], [case.lesion for case in cases])
     by_image: dict[object, list[list[int]]] = defaultdict(list)
     for finding in findings:
         by_image[cases[finding[0]].image].append(finding)
@@ -84,7 +85,7 @@ def predict_table(model: Model, table: FeatureTable, progress: Progress | None =
             f"{table.name}: its patches were cut by another recipe than those of the model '{model.name}'. "
             "Predict on the images instead."
         )
-    findings = _findings(table.patients, table.columns.get("lesion", ("",) * len(table)))
+    findings = findings_of_table(table)
     predictions: dict[int, Prediction] = {}
     for start in range(0, len(findings), _TABLE_CHUNK):
         progress.check()
@@ -102,14 +103,6 @@ def predict_table(model: Model, table: FeatureTable, progress: Progress | None =
             predictions |= dict.fromkeys(finding, _annotated(prediction, model, [], hashes))
         progress.report(len(predictions) / len(table), "Predicting")
     return [predictions[row] for row in range(len(table))]
-
-
-def _findings(patients: Sequence[str], lesions: Sequence[str]) -> list[list[int]]:
-    """The rows of each finding. A row that names no lesion is a finding of its own."""
-    rows: dict[object, list[int]] = defaultdict(list)
-    for row, (patient, lesion) in enumerate(zip(patients, lesions, strict=True)):
-        rows[(patient, lesion) if lesion else row].append(row)
-    return list(rows.values())
 
 
 def _predict_together(

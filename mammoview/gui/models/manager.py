@@ -48,7 +48,8 @@ class ModelManager(QDialog):
         self.network = plain_label(role="muted")
         self.fetch = push_button(f"Download ({weights.SIZE_BYTES / 1e6:.0f} MB)", self._fetch)
         self.from_folder = push_button("From a folder…", self._take_from_folder)
-        self.bar = QProgressBar(maximum=_STEPS, visible=False)
+        self.bar = QProgressBar(maximum=_STEPS)
+        self.bar.hide()
         self.stop = push_button("Cancel", self._cancel)
         self._lay_out()
         self.finished.connect(self._cancel)
@@ -58,8 +59,8 @@ class ModelManager(QDialog):
         files, side, body, foot = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
         for button in (self.add, self.export, self.remove):
             files.addWidget(button)
-        for widget in (self.models, self.problem, self.use):
-            side.addWidget(widget)
+        for part in (self.models, self.problem, self.use):
+            side.addWidget(part)
         side.addLayout(files)
         body.addLayout(side, stretch=2)
         body.addWidget(self.card, stretch=5)
