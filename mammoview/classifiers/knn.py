@@ -41,7 +41,7 @@ class NearestNeighbors(Classifier):
 
     def _probabilities(self, state: State, columns: np.ndarray) -> np.ndarray:
         centre, unit, known, labels = state
-        if known.shape != (len(columns), len(labels)) or labels.min() < 0 or not np.isfinite(known).all():
+        if known.shape != (len(columns), len(labels)) or not 0 <= labels.min() <= labels.max() < len(labels):
             raise ValueError("the training rows do not fit their labels or the features")
         queries = np.clip((columns - centre) / unit, -_FURTHEST, _FURTHEST)
         search = _Search(labels, np.zeros(len(labels)), self.neighbors)
@@ -149,7 +149,8 @@ def _nearest_keys(
                 key = with_bits(distance, mask, spread(class_bits, row))
                 if mirror:
                     worst, at = minimum(worst, key), (_CHUNK + row) * WIDTH
-                    store(work, at, minimum(load(work, at), with_bits(distance, mask, load(class_bits, start))))
+                    if row >= start + WIDTH:  # so the last queries, which include padding, are offered to nobody
+                        store(work, at, minimum(load(work, at), with_bits(distance, mask, load(class_bits, start))))
                 elif any_lane(key < worst):
                     for rank in range(neighbors):
                         held = load(keys, rank * query_count + start)

@@ -31,12 +31,16 @@ class Softmax(Classifier):
         # With two classes, each of the two weight vectors is half of the usual single one.
         penalty = float(PENALTY.parse(self.penalty)) * (2 if classes == 2 else 1)
         centre = columns.mean(axis=1)
-        design = np.vstack([columns - centre[:, np.newaxis], np.ones(len(labels))])
+        centred, basis = columns - centre[:, np.newaxis], None
+        if len(columns) > 2 * len(labels):  # the best weights are a blend of the rows, so fewer unknowns will do
+            basis, centred = np.linalg.qr(centred)
+        design = np.vstack([centred, np.ones(len(labels))])
         curvature = _TYPICAL_CURVATURE * (design @ design.T)
         np.fill_diagonal(curvature, curvature.diagonal() * (1 + 1e-9) + penalty)  # invertible despite equal columns
-        weights = np.zeros((classes, len(design)))
-        _minimise(design, labels, penalty, np.linalg.inv(curvature), weights)
-        return [weights[:, :-1].copy(), weights[:, -1] - weights[:, :-1] @ centre]
+        solution = np.zeros((classes, len(design)))
+        _minimise(design, labels, penalty, np.linalg.inv(curvature), solution)
+        weights = solution[:, :-1].copy() if basis is None else solution[:, :-1] @ basis.T
+        return [weights, solution[:, -1] - weights @ centre]
 
     def _probabilities(self, state: State, columns: np.ndarray) -> np.ndarray:
         weights, intercepts = state

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from mammoview.core.progress import Progress
 from mammoview.reduction.autoencoder.backpropagation import AEBP1c
-from mammoview.reduction.autoencoder.gradient import Descent, Loss, batches, mean_logits, random_start, steps_in
+from mammoview.reduction.autoencoder.gradient import Descent, Loss, batches, random_start, steps_in
 from mammoview.reduction.autoencoder.network import Network
 from mammoview.reduction.autoencoder.problem import Problem
 
@@ -46,10 +46,9 @@ class AERBM1c(_Pretrained):
         self, pair: Network, columns: np.ndarray, steps: int, rng: np.random.Generator, progress: Progress
     ) -> np.ndarray:
         down, up = pair.layers
-        genome = np.zeros(pair.genes, np.float32)
+        genome = random_start(pair, columns, rng)  # from the usual tiny weights, four layers pass on no signal
         weights = down.weights(genome)
         hidden_biases, visible_biases = genome[down.bias_genes, np.newaxis], genome[up.bias_genes, np.newaxis]
-        weights[:], visible_biases[:, 0] = rng.normal(0, 0.1, down.shape), mean_logits(columns)
         respond = np.positive if down.linear else expit
         for rows in batches(columns.shape[1], steps, rng, progress):
             visible = columns.take(rows, axis=1)

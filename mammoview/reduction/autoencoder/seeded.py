@@ -12,7 +12,7 @@ from mammoview.reduction.autoencoder.moae import MOAE
 from mammoview.reduction.autoencoder.network import Network
 from mammoview.reduction.autoencoder.problem import Problem, principal_axes
 
-CLASS_WEIGHTS = (0.0, 0.1, 0.3, 1.0)  # of cross-entropy, against MRE as a share of the mean's
+CLASS_WEIGHTS = (0.0, 0.3, 1.0, 3.0, 10.0)  # of cross-entropy, against MRE as a share of the mean's
 _HEAD_DECAY = 0.05
 _SHRINKAGE = 0.05
 
