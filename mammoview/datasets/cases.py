@@ -10,6 +10,8 @@ from mammoview.imaging.geometry import Box
 
 TRAIN, TEST = SPLITS = ("train", "test")
 RANDOM, LESION_LIKE = "random", "lesion-like"
+ABSENT = "the image is not there"
+OWN_PATIENTS = "Rows that name no patient ({:,}) each count as their own. If a person has several, scores are too high."
 
 
 @dataclass(frozen=True)

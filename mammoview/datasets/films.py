@@ -13,7 +13,7 @@ from mammoview.core.errors import InputError, explain
 from mammoview.core.parallel import map_in_order
 from mammoview.core.progress import Progress
 from mammoview.datasets.cache import Cache
-from mammoview.datasets.cases import Case, Skipped
+from mammoview.datasets.cases import ABSENT, Case, Skipped
 from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.reading import read_mammogram
 
@@ -99,6 +99,8 @@ def _work_on_image(
         try:
             film = film or Film(case, cache)
             results.append((position, work(film, case)))
+        except FileNotFoundError:
+            results.append((position, Skipped(case.id, ABSENT)))
         except (InputError, OSError) as error:
             results.append((position, Skipped(case.id, explain(error).removesuffix("."))))
     return results

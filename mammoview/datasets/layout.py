@@ -1,10 +1,12 @@
 """Which column of a sheet is which, and what its rows say about patients and labels."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from mammoview.core.errors import InputError
@@ -28,6 +30,7 @@ _NAMES = {
         *(f"{who} {what}" for who in _PEOPLE for what in ("", "id", "number", "no", "nr", "code")),
         "pid",
         "mrn",
+        "patient name",
     ),
     "density": ("density", "breast density", "acr", "acr density"),
     "assessment": ("assessment", "pathology"),
@@ -48,6 +51,7 @@ _NO_MEASUREMENTS = {
     *("index", "idx", "row", "no", "nr", "#", "number", "fold", "site", "source", "batch", "scanner", "accession"),
 }
 _ID_NAME = re.compile(r"(?i:unnamed.*|(.*[\s_.\-])?u?id|id[\s_.\-].*|accession.*)|.*[a-z](Id|ID|UID)")
+_CELLS_TO_JUDGE = 50
 _PADDED = re.compile(r"0\d+")
 _PERSONAL = re.compile(r"(patient'?s?|first|last|family|given|full|sur)name|.*birth.*|dob")
 
@@ -153,7 +157,8 @@ def _lists_images(sheet: Sheet, roles: Mapping[int, str], numeric: Sequence[bool
 
 def _holds_numbers(sheet: Sheet, column: int) -> bool:
     """A few bad cells must be reported, not turn a feature into text."""
-    cells = [cell for row in sheet.sample if not is_missing(cell := row.cells[column]) or is_number(cell)]
+    given = (cell for row in sheet.sample if not is_missing(cell := row.cells[column]) or is_number(cell))
+    cells = list(islice(given, _CELLS_TO_JUDGE))
     return 2 * sum(map(is_number, cells)) >= max(len(cells), 1)
 
 
@@ -176,7 +181,7 @@ class Labels:
             if role in (*SHARED_ROLES, CARRIED) and role != "id":
                 cells = [row.cells[column] for row in rows]
                 if not all(map(is_missing, cells)):
-                    self.translations[column] = self._translate(role, cells, options)
+                    self.translations[column] = self._translate(column, cells, options)
                     if role in ("density", "assessment"):
                         self._note_gaps(column, rows)
 
@@ -185,9 +190,13 @@ class Labels:
         if gaps := [f"row {row.number}" for row in rows if translation.get(row.cells[column]) == ""]:
             self.notes.append(f"{sheet.path.name}: column '{sheet.header[column]}' gives no label in {examples(gaps)}.")
 
-    def _translate(self, role: str, cells: Sequence[str], options: DataOptions) -> Translation:
+    def _translate(self, column: int, cells: Sequence[str], options: DataOptions) -> Translation:
+        role = self._layout.roles[column]
         if role == "patient":
-            return {cell: patient for cell, patient in unify_spellings(cells).items() if patient}
+            personal = _PERSONAL.fullmatch(name_key(self._layout.sheet.header[column]))
+            return {
+                cell: _pseudonym(text) if personal else text for cell, text in unify_spellings(cells).items() if text
+            }
         if role == "density":
             translation = translate_densities(cells, options.densities)
         elif role == "assessment":
@@ -216,3 +225,7 @@ class Labels:
         if role == "patient":
             return "the patient is missing, so the row could land on both sides of a split"
         return f"'{cell}' is no {role} that is known. Correct it, or say what it means (--{role} '{cell}=...')"
+
+
+def _pseudonym(name: str) -> str:
+    return hashlib.sha256(name_key(name).encode()).hexdigest()[:10]

@@ -1,7 +1,7 @@
 """Numbers as people and spreadsheets write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 _PLAIN = re.compile(r"[+-]?(\d+([.,])?\d*|([.,])\d+)(e[+-]?\d+)?|[+-]?(nan|inf|infinity)", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[.,\s'’])\d{3}(?:(?P=group)\d{3})*(?:(?!(?P=group))[.,]\d+)?")
@@ -13,13 +13,18 @@ def is_number(cell: str) -> bool:
     return bool(_PLAIN.fullmatch(cell) or _GROUPED.fullmatch(cell))
 
 
-def decimal_marks(cells: Iterable[str]) -> set[str]:
+def without_point(cell: str) -> str:
+    """Programs write the id or label 7 as 7.0 once its column has a gap."""
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
+
+
+def decimal_marks(cells: Sequence[str]) -> list[str]:
     """The marks that some cell uses in a way that cannot be a separator of thousands."""
-    marks = set()
-    for cell in cells:
-        if not _EITHER.fullmatch(cell) and is_number(cell):
-            marks.update(re.findall("[.,]", _ungrouped(cell)))
-    return marks
+
+    def proves(mark: str, cell: str) -> bool:
+        return mark in cell and not _EITHER.fullmatch(cell) and is_number(cell) and mark in _ungrouped(cell)
+
+    return [mark for mark in ".," if any(proves(mark, cell) for cell in cells)]
 
 
 def parse_number(cell: str, decimal_mark: str | None) -> float:
@@ -34,5 +39,6 @@ def parse_number(cell: str, decimal_mark: str | None) -> float:
 
 
 def _ungrouped(cell: str) -> str:
+    cell = cell.replace("−", "-")
     grouped = _GROUPED.fullmatch(cell)
     return cell.replace(grouped["group"], "") if grouped else cell

@@ -18,7 +18,7 @@ def keep_patients_whole(table: FeatureTable, pictures: Sequence[str] = ()) -> Fe
     """
     table = _join(table, table.image_hashes, "The same image")
     table = _join(table, pictures, "The same image")
-    if table.unchecked or not table.image_hashes:
+    if table.unchecked or not table.image_hashes or not all(table.image_hashes):
         table = _join(table, _row_contents(table), "The same row of features")
     if "split" not in table.columns:
         return table

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from mammoview.core.errors import InputError
 from mammoview.core.spreadsheets import unguard_text
-from mammoview.datasets.numerals import decimal_marks, is_number, parse_number
+from mammoview.datasets.numerals import decimal_marks, is_number, parse_number, without_point
 from mammoview.datasets.wording import name_key
 
 MAX_ROWS = 500_000
@@ -37,8 +37,8 @@ class Row(NamedTuple):
     cells: list[str]
 
     def cell(self, column: int | None) -> str:
-        """Empty for a column that the sheet does not have."""
-        return "" if column is None else self.cells[column]
+        """The cell as a name or label. Empty for a column that the sheet does not have."""
+        return "" if column is None else without_point(self.cells[column])
 
 
 class _Page(NamedTuple):
@@ -123,7 +123,7 @@ class Sheet:
     def _decimal_mark(self) -> str | None:
         if self._decimal != "auto":
             return "." if self._decimal == "point" else ","
-        marks = decimal_marks(cell for row in self.sample for cell in row.cells)
+        marks = decimal_marks([cell for row in self.sample for cell in row.cells])
         if not marks and self._page.delimiter != ";" and not any("," in "".join(row.cells) for row in self.sample):
             return "."
         return marks.pop() if len(marks) == 1 else None

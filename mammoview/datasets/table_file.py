@@ -12,8 +12,7 @@ from mammoview.core.errors import InputError
 from mammoview.core.formats import Document, FileFormat
 from mammoview.core.progress import Progress
 from mammoview.core.spreadsheets import write_csv
-from mammoview.datasets.cases import Skipped
-from mammoview.datasets.importers.finding import OWN_PATIENTS
+from mammoview.datasets.cases import OWN_PATIENTS, Skipped
 from mammoview.datasets.layout import Labels, Layout
 from mammoview.datasets.options import FEATURE, DataOptions
 from mammoview.datasets.sheets import WORKBOOK_SUFFIXES, BadCell
@@ -98,8 +97,11 @@ def read_table(layout: Layout, options: DataOptions, progress: Progress) -> Feat
     notes = list(labels.notes)
     if not (patients := columns.pop("patient", None)):
         mark = f"{zlib.crc32(numbers):08x}"  # row 1 of another table is another person
-        patients = tuple(f"{mark}/{text.get('lesion') or name}" for text, name in zip(texts.values(), ids, strict=True))
-        notes.append(OWN_PATIENTS.format(f"{len(ids):,}"))
+        owners = (
+            text.get("lesion") or text.get("image") or name for text, name in zip(texts.values(), ids, strict=True)
+        )
+        patients = tuple(f"{mark}/{owner}" for owner in owners)
+        notes.append(OWN_PATIENTS.format(len(ids)))
     names = tuple(map(layout.name, features))
     vouched_for = {name_key(title) for title, role in options.columns.items() if role == FEATURE}
     table = FeatureTable(

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from mammoview.core.labels import BENIGN, DENSITIES, MALIGNANT, MIAS_DENSITIES, NORMAL
 from mammoview.datasets.cases import TEST, TRAIN
+from mammoview.datasets.numerals import without_point
 from mammoview.datasets.wording import name_key
 
 Translation = dict[str, str]
@@ -76,7 +77,10 @@ def _translate(cells: list[str], words: Mapping[str, str], chosen: Mapping[str, 
 def unify_spellings(cells: Iterable[str]) -> Translation:
     """Cells that differ only in case, spacing or a final stop all take their commonest spelling."""
     commonest: dict[str, str] = {}
-    spaced = {cell: " ".join(unicodedata.normalize("NFC", cell).split()) for cell, _ in Counter(cells).most_common()}
+    spaced = {
+        cell: " ".join(unicodedata.normalize("NFC", without_point(cell)).split())
+        for cell, _ in Counter(cells).most_common()
+    }
     return {
         cell: "" if is_missing(text) else commonest.setdefault(text.casefold().rstrip("."), text)
         for cell, text in spaced.items()

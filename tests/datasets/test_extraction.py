@@ -104,12 +104,12 @@ def test_bad_images_are_skipped_and_the_rest_go_on(tmp_path):
     whole = write_image(tmp_path / "good.png", noise(0)).read_bytes()
     (tmp_path / "cut.png").write_bytes(whole[:500])
     (tmp_path / "empty.png").touch()
-    rows = [("good.png", 900), ("cut.png", 5), ("good.png", 5), ("empty.png", 5)]
+    rows = [("good.png", 900), ("cut.png", 5), ("good.png", 5), ("empty.png", 5), ("gone.png", 5)]
     manifest = [("image", "x", "y", "width", "height"), *((*row, 5, 20, 20) for row in rows)]
     collection = load_data([write_rows(tmp_path / "list.csv", manifest)])
     table = to_table(collection)
     assert table.ids == ("good.png#2",)
-    assert [skipped.where for skipped in table.skipped] == ["good.png", "cut.png", "empty.png"]
+    assert [skipped.where for skipped in table.skipped] == ["good.png", "cut.png", "empty.png", "gone.png"]
     assert "outside the image" in table.skipped[0].reason
     with pytest.raises(InputError, match=r"no usable case.*good\.png"):
         to_table(replace(collection, cases=collection.cases[:2]))

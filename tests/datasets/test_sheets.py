@@ -39,6 +39,7 @@ SAVED_FORMS = {
     "case and spaces": re.sub("[a-z]{2,}", lambda word: f" {word[0].upper()} ", CLEAN),
     "other names": CLEAN.replace("patient", "Patient_ID").replace("assessment", "Pathology"),
     "digits": CLEAN.replace("III", "3").replace("IV", "4.0").replace(",I,", ",1,"),
+    "ids with a point": CLEAN.replace(",12,", ",12.0,"),
     "letters": CLEAN.replace("III", "c").replace("IV", "D").replace(",I,", ",a,"),
     "joined files": CLEAN.replace("c,12", CLEAN.splitlines()[0] + "\nc,12"),
     "totals": CLEAN + "Total,,,,1223.359,27231\n",
@@ -80,7 +81,7 @@ def test_decimal_commas_without_any_known_column(tmp_path):
     assert table.values.tolist() == [[5.1, 3.5], [4.9, 3.0], [6.3, 3.3]]
     assert table.columns == {"kind": ("Cyst",) * 3}
     assert len(set(table.patients)) == 3
-    assert "counts as its own" in table.notes[0]
+    assert "count as their own" in table.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -157,19 +158,25 @@ def test_the_user_says_which_column_and_label_is_which(tmp_path):
         load(tmp_path, text, columns={"wmoan": "patient"})
 
 
+def test_names_keep_a_persons_rows_together_but_stay_out_of_the_table(tmp_path):
+    table = load(tmp_path, "Patient name,area,label\nAda King,0.5,a\nADA  KING,0.7,b\nBo Li,0.9,a\n")
+    assert table.patients[0] == table.patients[1] != table.patients[2]
+    assert "ada" not in repr(table).lower()
+
+
 def test_a_manifest_from_another_system_skips_only_its_bad_rows(tmp_path):
     image = write_image(tmp_path / "films" / "é 1.png", noise(0))
     name = unicodedata.normalize("NFD", "films\\é 1.png")
     rows = ["10,5;20;30;30;1,7;61", ";;;;;61", "10;;30;30;;61", "1;1;9;9;0;61"]
     text = "Image;Patient;X;Y;Width;Height;Aspect;Age\r\n" + "".join(f"{name};007;{row}\r\n" for row in rows)
-    collection = load(tmp_path, text + "gone.png;8;;;;;;50\r\n")
+    collection = load(tmp_path, text + ";8;;;;;;50\r\n")
     assert [(case.image, case.box, case.aspect, case.patient, case.carried) for case in collection.cases] == [
         (image, Box(10.5, 20, 30, 30), 1.7, "007", {"age": "61"}),
         (image, None, None, "007", {"age": "61"}),
     ]
     assert len({case.id for case in collection.cases}) == 2
     places = [skipped.where.partition(", ")[2] for skipped in collection.skipped]
-    assert places == ["row 4, column 'Y'", "row 5, column 'Aspect'", "row 6, column 'Image' (gone.png)"]
+    assert places == ["row 4, column 'Y'", "row 5, column 'Aspect'", "row 6, column 'Image'"]
 
 
 @given(

@@ -8,9 +8,9 @@ import numpy as np
 
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
-from mammoview.datasets.cases import TEST, TRAIN, Case, Collection, Skipped
+from mammoview.datasets.cases import ABSENT, TEST, TRAIN, Case, Collection, Skipped
 from mammoview.datasets.films import Film, for_each_case
-from mammoview.datasets.importers.finding import ABSENT, files_in
+from mammoview.datasets.importers.finding import files_in
 from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.options import DataOptions
 from mammoview.datasets.sheets import read_sheet
@@ -71,7 +71,7 @@ class _Archive:
         for listing in files_in(folder, r"metadata\.csv"):
             sheet = read_sheet(listing, ("Series UID", "File Location"))
             uid, location = sheet.require("Series UID"), sheet.require("File Location")
-            self._series |= {row.cells[uid]: listing.parent / row.cells[location].replace("\\", "/") for row in sheet}
+            self._series |= {row.cell(uid): listing.parent / row.cell(location).replace("\\", "/") for row in sheet}
         self._subjects = {
             subject.name: subject
             for depth in ("", "*/", "*/CBIS-DDSM/")
@@ -93,11 +93,11 @@ def _listed(listing: Path, archive: _Archive, options: DataOptions, progress: Pr
     carried = {name: sheet.find(title) for name, title in _CARRIED.items()}
     rows = list(sheet)
     densities = translate_densities("1234", options.densities)  # a few rows have 0, which is no density
-    assessments = translate_assessments((row.cells[columns[5]] for row in rows), options.assessments)
+    assessments = translate_assessments((row.cell(columns[5]) for row in rows), options.assessments)
     kind, split = listing.name[:4].capitalize(), TEST if "test" in listing.name.lower() else TRAIN
     for row in rows:
         progress.check()
-        patient, side, view, number, density, pathology, film, crop, mask = (row.cells[column] for column in columns)
+        patient, side, view, number, density, pathology, film, crop, mask = (row.cell(column) for column in columns)
         patient, side = patient.upper(), side.upper()
         case = Case(
             id=f"{kind}_{patient}_{side}_{view.upper()}_{number}",

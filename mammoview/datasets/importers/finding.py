@@ -8,11 +8,6 @@ from pathlib import Path
 from mammoview.core.errors import InputError
 from mammoview.imaging.reading import read_header
 
-ABSENT = "the image is not there"
-OWN_PATIENTS = (
-    "No patient is given for {} rows, so each counts as its own. If a person has several, scores are too high."
-)
-
 
 def files_in(folder: Path, pattern: str, depth: int = 1) -> list[Path]:
     """Files whose names match in any case, in the folder or up to `depth` folders down."""

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from mammoview.core.labels import class_label
 from mammoview.core.progress import Progress
-from mammoview.datasets.cases import Case, Collection
-from mammoview.datasets.importers.finding import OWN_PATIENTS, patient_in_image
+from mammoview.datasets.cases import OWN_PATIENTS, Case, Collection
+from mammoview.datasets.importers.finding import patient_in_image
 from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.options import DataOptions
 from mammoview.datasets.vocabulary import translate_assessments, translate_densities, translate_splits
@@ -42,7 +42,7 @@ def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Co
                 carried={"class": label},
             )
         )
-    notes = [OWN_PATIENTS.format(f"{without_patient:,}")] if without_patient else []
+    notes = [OWN_PATIENTS.format(without_patient)] if without_patient else []
     return Collection(path.resolve().name, tuple(cases), notes=tuple(notes))
 
 

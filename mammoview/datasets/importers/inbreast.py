@@ -8,8 +8,8 @@ from xml.parsers.expat import ExpatError
 
 from mammoview.core.labels import BENIGN, MALIGNANT, NORMAL
 from mammoview.core.progress import Progress
-from mammoview.datasets.cases import Case, Collection, Skipped
-from mammoview.datasets.importers.finding import ABSENT, files_in
+from mammoview.datasets.cases import ABSENT, Case, Collection, Skipped
+from mammoview.datasets.importers.finding import files_in
 from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.normals import place_normals
 from mammoview.datasets.options import DataOptions
@@ -31,13 +31,13 @@ def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Co
     outlines = {outline.stem: outline for outline in files_in(path, r"\d+\.xml", depth=2)}
     sheet = read_sheet(files_in(path, _LIST)[0], _COLUMNS)
     file_name, acr, birads = map(sheet.require, _COLUMNS)
-    rows = [row for row in sheet if row.cells[file_name]]  # the workbook ends with totals
+    rows = [row for row in sheet if row.cell(file_name)]  # the workbook ends with totals
     densities = translate_densities("1234", options.densities)
-    assessments = _meanings([row.cells[birads] for row in rows], options)
+    assessments = _meanings([row.cell(birads) for row in rows], options)
     lesions, normal_films, skipped = [], [], []
     for row in rows:
         progress.check()
-        name, category = row.cells[file_name], row.cells[birads]
+        name, category = row.cell(file_name), row.cell(birads)
         if name not in images:
             skipped.append(Skipped(name, ABSENT))
         elif not assessments.get(category):
@@ -47,7 +47,7 @@ def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Co
                 id=name,
                 image=images[name],
                 patient=images[name].name.split("_")[1],  # the list's own column always reads "removed"
-                density=densities.get(row.cells[acr], ""),
+                density=densities.get(row.cell(acr), ""),
                 assessment=assessments[category],
                 carried={"bi-rads": label_key(category).upper()},
             )

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
-from mammoview.datasets.cases import Case, Collection, Skipped
-from mammoview.datasets.importers.finding import ABSENT, OWN_PATIENTS, patient_in_image
+from mammoview.datasets.cases import OWN_PATIENTS, Case, Collection, Skipped
+from mammoview.datasets.importers.finding import patient_in_image
 from mammoview.datasets.layout import Labels, Layout, find_image
 from mammoview.datasets.options import DataOptions
 from mammoview.datasets.sheets import BadCell, Row
@@ -44,7 +44,7 @@ def read_manifest(layout: Layout, options: DataOptions, progress: Progress) -> C
         own = {field: text.pop(field, "") for field in ("density", "assessment", "lesion", "split", "source")}
         case_id = row.cell(layout.column("id")) or written
         cases.append(Case(case_id, image, box, patient, aspect=aspect, frame=frame, carried=text, placement="", **own))
-    notes = [*labels.notes, OWN_PATIENTS.format(f"{without_patient:,}")] if without_patient else labels.notes
+    notes = [*labels.notes, OWN_PATIENTS.format(without_patient)] if without_patient else labels.notes
     return Collection(name, tuple(cases), tuple(skipped), notes=tuple(notes))
 
 
@@ -53,9 +53,8 @@ def _image(layout: Layout, row: Row) -> Path:
     written = row.cells[column]
     if not written:
         raise BadCell(layout.sheet.where(row, column), "the cell is empty")
-    if not (image := find_image(layout.sheet, written)):
-        raise BadCell(f"{layout.sheet.where(row, column)} ({written})", ABSENT)
-    return image
+    # A row whose image is absent stays a case, so that predictions keep their places.
+    return find_image(layout.sheet, written) or layout.sheet.path.parent / written
 
 
 def _box(layout: Layout, row: Row) -> Box | None:

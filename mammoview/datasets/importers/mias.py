@@ -5,8 +5,8 @@ from pathlib import Path
 
 from mammoview.core.labels import BENIGN, MALIGNANT, MIAS_DENSITIES, NORMAL
 from mammoview.core.progress import Progress
-from mammoview.datasets.cases import Case, Collection, Skipped, distinct_ids
-from mammoview.datasets.importers.finding import ABSENT, files_in
+from mammoview.datasets.cases import ABSENT, Case, Collection, Skipped, distinct_ids
+from mammoview.datasets.importers.finding import files_in
 from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.normals import lesions_on_breast, place_normals
 from mammoview.datasets.options import DataOptions
