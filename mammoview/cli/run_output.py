@@ -1,7 +1,9 @@
 """The flags and the output that `evaluate` and `runs` share."""
 
 import argparse
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from math import isfinite
 from pathlib import Path
@@ -40,6 +42,15 @@ def check_output_places(*paths: Path | None) -> None:
     for path in filter(None, paths):
         if not path.parent.is_dir():
             raise InputError(f"{path}: the folder {path.parent} does not exist.")
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("\nThe finished fits are stored: `mammoview runs resume RUN` carries on.", file=sys.stderr)
+        raise
 
 
 def run_output(run: "Run", arguments: argparse.Namespace, progress: Progress) -> Output:

@@ -1,19 +1,23 @@
-"""How long a run will take, roughly, from what each method costs on one core of a 2020s desktop."""
+"""How long a run will take, roughly, from what each method costs on one core of the benchmarks' machine."""
 
 from collections.abc import Sequence
 
+from mammoview.classifiers.catalog import CLASSIFIERS
 from mammoview.experiments.plan import Flaw, Point, method_at, share_fits
 from mammoview.experiments.settings import Experiment
 from mammoview.models.method import settings_of
 from mammoview.reduction.catalog import REDUCERS
 
-# All costs are seconds for 1,000 training rows of 70 features.
-_REDUCER = {"none": 0.001, "pca": 0.003, "lpp": 0.05, "sr": 0.2, "sr-supervised": 0.003, "lle": 0.3, "isomap": 0.4}
-_CLASSIFIER = {"knn": 0.001, "naive-bayes": 0.001, "bayes-net": 0.003, "j48": 0.02, "softmax": 0.02}
-_CLASSIFIER_IN_LOOP = {"knn": 0.001, "naive-bayes": 0.0002, "bayes-net": 0.001, "j48": 0.008, "softmax": 0.005}
-_NETWORK = 0.0008
-_EPOCH = 0.004
-_SEEDING = 2.0
+# Seconds for 1,000 training rows of 70 features, at d = 21.
+_REDUCER = {"none": 0.003, "pca": 0.004, "lpp": 0.05, "sr": 0.25, "sr-supervised": 0.004, "lle": 0.3, "isomap": 0.4}
+_CLASSIFIER = {"knn": 0.0015, "naive-bayes": 0.001, "bayes-net": 0.0015, "j48": 0.006, "softmax": 0.005}
+_CLASSIFIER_IN_LOOP = {"knn": 0.0012, "naive-bayes": 0.0004, "bayes-net": 0.0009, "j48": 0.0036, "softmax": 0.0014}
+_NEAREST_ONLY_IN_LOOP = 0.0005
+_NETWORK = 0.0007
+_EPOCH = 0.006
+# Seconds, whatever the rows.
+_OFFSPRING = 0.0002
+_SEEDING_STEP = 0.0033
 _WIDEST_NETWORK = 128
 
 
@@ -30,21 +34,28 @@ def estimate_seconds(experiment: Experiment, rows: int, features: int, jobs: int
 
 
 def fit_seconds(experiment: Experiment, points: Sequence[Point], rows: int, features: int) -> float:
-    size = rows / 1000
+    size, first = rows / 1000, points[0]
     classifying = sum(_CLASSIFIER[point.classifier] * _growth(point, size) for point in points)
-    first = points[0]
     entry = REDUCERS[first.reducer]
     if entry.name in _REDUCER:
         return classifying + _REDUCER[entry.name] * size ** (2 if entry.quadratic else 1)
 
-    settings = settings_of(entry, method_at(experiment, first).parameters)
-    width = (70 if features > _WIDEST_NETWORK else features) / 70
-    network = size * (0.3 + 0.7 * width**2)
-    each = _NETWORK * network + entry.uses_classifier * _CLASSIFIER_IN_LOOP[first.classifier] * _growth(first, size)
-    evolving = int(settings.get("population", 0)) * (int(settings.get("generations", 0)) + 1) * each
-    descending = (int(settings.get("epochs", 0)) * _EPOCH + (entry.name == "moae-seeded") * _SEEDING) * network
-    return classifying + evolving + descending
+    parameters = method_at(experiment, first).parameters
+    settings = settings_of(entry, parameters)
+    population, generations, epochs, steps = (
+        int(settings.get(name, 0)) for name in ("population", "generations", "epochs", "steps")
+    )
+    weights = 0.3 + 0.7 * (1 if features > _WIDEST_NETWORK else features / 70) ** 2
+    each = (_OFFSPRING + _NETWORK * size) * weights
+    if entry.uses_classifier:
+        nearest_only = settings_of(CLASSIFIERS[first.classifier], parameters).get("neighbors") == 1
+        each += (_NEAREST_ONLY_IN_LOOP if nearest_only else _CLASSIFIER_IN_LOOP[first.classifier]) * _growth(
+            first, size
+        )
+    evolving = population * (generations + 1) * each
+    return classifying + evolving + (epochs * _EPOCH * size + steps * _SEEDING_STEP) * weights
 
 
 def _growth(point: Point, size: float) -> float:
+    """How a classifier's cost changes with the rows and with d."""
     return (size**2 if point.classifier == "knn" else size) * (0.4 + 0.6 * point.dim / 21)

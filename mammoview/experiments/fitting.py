@@ -1,7 +1,9 @@
 """One fit of an experiment. The same function runs in a thread and on a cluster."""
 
 import time
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ from mammoview.core.progress import Progress
 from mammoview.experiments.plan import Fit, Flaw, method_at
 from mammoview.experiments.results import FitResult
 from mammoview.experiments.settings import Experiment
-from mammoview.experiments.splitting import Split
+from mammoview.experiments.splitting import Split, flawed_split
 from mammoview.models.pipeline import FittedPipeline, Scaling, class_probabilities, fit_classifier, fit_reducer
 from mammoview.reduction.autoencoder.front import Generation
 from mammoview.reduction.catalog import REDUCERS
@@ -18,23 +20,44 @@ from mammoview.reduction.errors import DimensionUnavailable
 from mammoview.reduction.manifold.eigen import principal_axes
 from mammoview.validation.validity import Validity, validity_indices
 
-REPLAYED_GENERATIONS = 50
+REPLAYED_GENERATIONS = 51
+MAX_VALIDITY_ROWS = 2000
+_ROWS_FOR_VIEW_AXES = 500
+_ROWS_MAPPED_AT_ONCE = 128
+_ROWS_CLASSIFIED_AT_ONCE = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class _Reduced:
+    """`codes` has every row at the largest d that the reducer could give; `unavailable` says why not the rest."""
+
+    scaling: Scaling
+    reducer: Any
+    codes: np.ndarray
+    unavailable: dict[int, str]
 
 
 def run_fit(split: Split, experiment: Experiment, fit: Fit, progress: Progress, jobs: int = 1) -> FitResult:
-    """A reducer with a front publishes each `Generation`, and then its `FittedPipeline`, even when it is stopped."""
+    """A reducer with a front publishes each `Generation`, and then its `FittedPipeline`, even when it is stopped.
+
+    That pipeline's `classes` are empty, since no name reaches a fit.
+    """
     progress.check()
     started = time.perf_counter()
-    result = (_audit if fit.flaw else _honest)(split, experiment, fit, progress, jobs)
+    if fit.flaw:
+        result = _audit(flawed_split(split, fit.flaw, experiment.seed), experiment, fit, progress, jobs)
+    else:
+        result = _honest(split, experiment, fit, progress, jobs)
     return replace(result, seconds=time.perf_counter() - started)
 
 
 def plane_view(codes: np.ndarray, training: np.ndarray) -> np.ndarray:
     """Every row on the two principal axes of the training rows' codes. With d = 1, the second is zero."""
-    centred = codes - codes[training].mean(axis=0)
+    sample = codes[training][_evenly(training.sum(), _ROWS_FOR_VIEW_AXES)]
+    centre = sample.mean(axis=0)
+    axes = principal_axes(sample - centre)[1][:, :2]
     view = np.zeros((len(codes), 2), np.float32)
-    axes = principal_axes(centred[training])[1][:, :2]
-    view[:, : axes.shape[1]] = centred @ axes
+    view[:, : axes.shape[1]] = (codes - centre) @ axes
     return view
 
 
@@ -47,90 +70,88 @@ def _honest(split: Split, experiment: Experiment, fit: Fit, progress: Progress, 
             generations.append(published)
         progress.publish(published)
 
-    reduced = _Reduced(split, experiment, fit, ~tested, replace(progress, on_publish=record), jobs)
-    probabilities = np.zeros((len(fit.points), tested.sum(), split.class_count))
-    validity = np.full((len(fit.points), len(Validity._fields)), np.nan)
+    reduced = _reduce(split, experiment, fit, ~tested, replace(progress, on_publish=record), jobs)
     training_codes, tested_codes, truth = reduced.codes[~tested], reduced.codes[tested], split.truth[~tested]
+    probabilities = np.zeros((len(fit.points), len(tested_codes), split.class_count))
+    validity = np.full((len(fit.points), len(Validity._fields)), np.nan)
+    sample = _evenly(len(tested_codes), MAX_VALIDITY_ROWS)
     for position, point in enumerate(fit.points):
-        if point.dim not in reduced.unavailable:
-            method = method_at(experiment, point)
-            classifier = fit_classifier(np.ascontiguousarray(training_codes[:, : point.dim]), truth, method)
-            if REDUCERS[fit.reducer].has_front:
-                # Class numbers stand in for names, which never reach a fit.
-                progress.publish(FittedPipeline(method, (), reduced.scaling, reduced.reducer, classifier))
-            codes = np.ascontiguousarray(tested_codes[:, : point.dim])
-            probabilities[position] = class_probabilities(classifier, codes, split.class_count)
-            validity[position] = validity_indices(codes, probabilities[position].argmax(axis=1))
-        progress.check()
-    views = np.array([plane_view(reduced.codes[:, :dim], ~tested) for dim in fit.dims]) if fit.is_first else None
-    kept = np.unique(np.linspace(0, len(generations) - 1, min(len(generations), REPLAYED_GENERATIONS + 1)).round())
+        if point.dim in reduced.unavailable:
+            continue
+        method = method_at(experiment, point)
+        classifier = fit_classifier(training_codes[:, : point.dim], truth, method)
+        if REDUCERS[fit.reducer].has_front:
+            progress.publish(FittedPipeline(method, (), reduced.scaling, reduced.reducer, classifier))
+        codes = tested_codes[:, : point.dim]
+        probabilities[position] = _classify(classifier, codes, split.class_count, progress)
+        validity[position] = validity_indices(codes[sample], probabilities[position, sample].argmax(axis=1))
     return FitResult(
         fit,
         tuple(reduced.unavailable.get(point.dim, "") for point in fit.points),
         probabilities,
         validity,
-        views,
-        tuple(generations[int(number)] for number in kept),
+        np.array([plane_view(reduced.codes[:, :dim], ~tested) for dim in fit.dims]) if fit.is_first else None,
+        tuple(generations[number] for number in _evenly(len(generations), REPLAYED_GENERATIONS)),
     )
 
 
-def flawed_split(split: Split, flaw: Flaw, seed: int) -> Split:
-    """The first repeat, with the labels or the folds that the flaw calls for."""
-    generator = np.random.default_rng(seed)
-    truth, folds, patients = split.truth, split.folds[0].copy(), split.patients
-    if flaw is Flaw.SHUFFLED_LABELS:
-        truth = generator.permutation(truth)
-    elif flaw is Flaw.SPLIT_BY_ROW:
-        patients = np.arange(len(truth))
-        for label in range(split.class_count):
-            folds[truth == label] = generator.permutation(folds[truth == label])
-    return replace(split, truth=truth, patients=patients, folds=folds[np.newaxis])
-
-
 def _audit(split: Split, experiment: Experiment, fit: Fit, progress: Progress, jobs: int) -> FitResult:
-    assert fit.flaw
-    split = flawed_split(split, fit.flaw, experiment.seed)
-    method = method_at(experiment, fit.points[0])
-    everyone = np.ones(len(split.truth), bool)
-    probabilities = np.zeros((len(everyone), split.class_count))
-    before_split = fit.flaw is Flaw.FITTED_BEFORE_SPLIT
-    reduced = None
+    (point,) = fit.points
+    reduce = partial(_reduce, split, experiment, fit, progress=progress.silent(), jobs=jobs)
+    on_all_rows = reduce(np.ones(len(split.truth), bool)) if fit.flaw is Flaw.FITTED_BEFORE_SPLIT else None
+    probabilities, unavailable = np.zeros((1, len(split.truth), split.class_count)), ""
     for fold in range(split.fold_count):
         tested = split.held_out(0, fold)
-        if reduced is None or not before_split:
-            reduced = _Reduced(split, experiment, fit, everyone if before_split else ~tested, progress.silent(), jobs)
-        progress.check()
-        if reduced.unavailable:
+        reduced = on_all_rows or reduce(~tested)
+        if unavailable := reduced.unavailable.get(point.dim, ""):
             break
-        classifier = fit_classifier(reduced.codes[~tested], split.truth[~tested], method)
-        probabilities[tested] = class_probabilities(classifier, reduced.codes[tested], split.class_count)
+        classifier = fit_classifier(reduced.codes[~tested], split.truth[~tested], method_at(experiment, point))
+        probabilities[0, tested] = _classify(classifier, reduced.codes[tested], split.class_count, progress)
         progress.report((fold + 1) / split.fold_count)
-    assert reduced
-    unavailable = reduced.unavailable.get(fit.dims[0], "")
-    return FitResult(fit, (unavailable,), probabilities[np.newaxis, split.scored_rows], np.zeros((1, 0)))
+    return FitResult(fit, (unavailable,), probabilities[:, split.scored_rows], np.zeros((1, 0)))
 
 
-class _Reduced:
-    """Every row's codes, from a reducer fitted on `training` at the largest of the fit's d that it can give."""
+def _reduce(
+    split: Split, experiment: Experiment, fit: Fit, training: np.ndarray, progress: Progress, jobs: int
+) -> _Reduced:
+    scaling = Scaling.fit(split.values[training])
+    scaled = scaling.apply(split.values)
+    rows, others = (scaled[training], split.truth[training], split.patients[training]), scaled[~training]
+    unavailable: dict[int, str] = {}
+    while dims := [dim for dim in fit.dims if dim not in unavailable]:
+        method = method_at(experiment, fit.points[0]._replace(dim=dims[-1]))
+        try:
+            reducer, training_codes = fit_reducer(*rows, method, progress, jobs)
+        except DimensionUnavailable as limit:
+            unavailable |= {dim: limit.reason for dim in dims if dim > limit.available or dim == dims[-1]}
+            continue
+        codes = np.empty((len(training), training_codes.shape[1]))
+        codes[training] = training_codes
+        if len(others) and REDUCERS[fit.reducer].quadratic:
+            codes[~training] = _in_parts(reducer.transform, others, _ROWS_MAPPED_AT_ONCE, progress)
+        elif len(others):
+            codes[~training] = reducer.transform(others)
+        return _Reduced(scaling, reducer, codes, unavailable)
+    return _Reduced(scaling, None, np.zeros((len(training), 1)), unavailable)
 
-    def __init__(
-        self, split: Split, experiment: Experiment, fit: Fit, training: np.ndarray, progress: Progress, jobs: int
-    ) -> None:
-        self.scaling = Scaling.fit(split.values[training])
-        self.unavailable: dict[int, str] = {}
-        self.reducer: Any = None
-        self.codes = np.zeros((len(training), 1))
-        scaled = self.scaling.apply(split.values)
-        rows = scaled[training], split.truth[training], split.patients[training]
-        while dims := [dim for dim in fit.dims if dim not in self.unavailable]:
-            method = method_at(experiment, fit.points[0]._replace(dim=dims[-1]))
-            try:
-                self.reducer, codes = fit_reducer(*rows, method, progress, jobs)
-            except DimensionUnavailable as limit:
-                self.unavailable |= {dim: limit.reason for dim in dims if dim > limit.available or dim == dims[-1]}
-                continue
-            self.codes = np.empty((len(training), codes.shape[1]))
-            self.codes[training] = codes
-            if not training.all():
-                self.codes[~training] = self.reducer.transform(scaled[~training])
-            break
+
+def _classify(classifier: Any, codes: np.ndarray, classes: int, progress: Progress) -> np.ndarray:
+    return _in_parts(
+        partial(class_probabilities, classifier, classes=classes), codes, _ROWS_CLASSIFIED_AT_ONCE, progress
+    )
+
+
+def _in_parts(
+    function: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, size: int, progress: Progress
+) -> np.ndarray:
+    """So that a stop never waits for all the rows."""
+    parts = []
+    for start in range(0, len(rows), size):
+        progress.check()
+        parts.append(function(rows[start : start + size]))
+    return np.concatenate(parts)
+
+
+def _evenly(count: int, most: int) -> np.ndarray:
+    """At most `most` positions out of `count`, with the first and the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

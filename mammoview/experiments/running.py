@@ -46,7 +46,9 @@ def run_experiment(
 
     It publishes the `Run` at the start and after each fit, and `LiveFront` and `LiveFitEnded` for one fit at a time.
     """
-    return resume_run(new_run(table, experiment, test, path), progress, jobs=jobs, scheduler=scheduler)
+    return resume_run(
+        _or_unfinished_twin(new_run(table, experiment, test, path)), progress, jobs=jobs, scheduler=scheduler
+    )
 
 
 def new_run(
@@ -60,7 +62,7 @@ def new_run(
 def repeat_run(run: Run, progress: Progress, *, path: Path | None = None, jobs: int = 1, scheduler: str = "") -> Run:
     """A new run of the same experiment on the same rows and folds."""
     fresh = replace(run, **_identity(run.table, path), results={}, marks={})
-    return resume_run(fresh, progress, jobs=jobs, scheduler=scheduler)
+    return resume_run(_or_unfinished_twin(fresh), progress, jobs=jobs, scheduler=scheduler)
 
 
 def with_audit(run: Run) -> Run:
@@ -90,6 +92,18 @@ def resume_run(run: Run, progress: Progress, *, jobs: int = 1, scheduler: str = 
     return run
 
 
+def _or_unfinished_twin(run: Run) -> Run:
+    """Giving the same command again carries on where it stopped. Nothing but a run is ever replaced by a run."""
+    if not run.path.is_file() or not run.path.stat().st_size:
+        return run
+    try:
+        earlier = store.load_run(run.path)
+    except InputError as error:
+        raise InputError(f"{error} It is left as it is; choose another name for the run.") from error
+    same = (earlier.experiment, earlier.data_hash, earlier.versions) == (run.experiment, run.data_hash, run.versions)
+    return earlier if same and not earlier.finished else run
+
+
 def _honest_fits(run: Run) -> list[Fit]:
     """Fold by fold, so that whole curves show early and then settle."""
     groups = share_fits(run.experiment, run.features)
@@ -105,9 +119,10 @@ def _audit_fits(run: Run) -> list[Fit]:
 
 def _identity(table: FeatureTable, path: Path | None) -> dict[str, Any]:
     now, unique = datetime.now().astimezone(), secrets.token_hex(4)
+    path = path or store.runs_folder()
     return {
         "id": unique,
-        "path": path or store.runs_folder() / f"{now:%Y%m%d-%H%M%S}-{unique[:4]}{store.RUN_SUFFIX}",
+        "path": path / f"{now:%Y%m%d-%H%M%S}-{unique[:4]}{store.RUN_SUFFIX}" if path.is_dir() else path,
         "created": now.isoformat(timespec="seconds"),
         "versions": _versions(),
         "data_hash": table.content_hash(),

@@ -11,9 +11,9 @@ from math import erfc, sqrt
 import numpy as np
 
 from mammoview.core.progress import Progress
-from mammoview.experiments.fitting import flawed_split
 from mammoview.experiments.plan import Flaw, Point, method_title
 from mammoview.experiments.run import Run
+from mammoview.experiments.splitting import flawed_split
 from mammoview.validation.intervals import Estimate, holm, resample_patients
 from mammoview.validation.metrics import METRICS, weighted_scorer
 

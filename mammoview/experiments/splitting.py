@@ -12,11 +12,13 @@ from mammoview.datasets.patients import keep_patients_whole, settle_split
 from mammoview.datasets.pooling import pool
 from mammoview.datasets.table import FeatureTable
 from mammoview.datasets.wording import examples
+from mammoview.experiments.plan import Flaw
 from mammoview.experiments.settings import Experiment
 from mammoview.models.pipeline import class_numbers, classes_of
 from mammoview.validation.folds import numbered, patient_folds
 
 ALWAYS_TRAINS = -1
+MAX_ROWS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,8 @@ def split_table(
     """The rows that take part, with notes on what was done to them; the classes; and the split."""
     if test is not None and experiment.fixed_split:
         raise InputError("Choose either a fixed split or a test set, not both.")
+    if (rows := len(table) + len(test or ())) > MAX_ROWS:
+        raise InputError(f"{table.name}: {rows:,} rows; the limit for an experiment is {MAX_ROWS:,}.")
     table, labels = table.labelled(experiment.target)
     if test is not None:
         test, test_labels = test.labelled(experiment.target, table.feature_names)
@@ -69,6 +73,19 @@ def split_table(
     split = Split(table.values, class_numbers(labels, classes), len(classes), numbered(table.patients), folds)
     _require_two_classes_to_learn(table.name, classes, split)
     return table, classes, split
+
+
+def flawed_split(split: Split, flaw: Flaw, seed: int) -> Split:
+    """For the leakage audit: the first repeat, with the labels or the folds that the flaw calls for."""
+    generator = np.random.default_rng(seed)
+    truth, folds, patients = split.truth, split.folds[0].copy(), split.patients
+    if flaw is Flaw.SHUFFLED_LABELS:
+        truth = generator.permutation(truth)
+    elif flaw is Flaw.SPLIT_BY_ROW:
+        patients = np.arange(len(truth))
+        for label in range(split.class_count):
+            folds[truth == label] = generator.permutation(folds[truth == label])
+    return replace(split, truth=truth, patients=patients, folds=folds[np.newaxis])
 
 
 def _stacked(train: FeatureTable, test: FeatureTable) -> FeatureTable:

@@ -22,6 +22,7 @@ from mammoview.experiments.run import Run
 from mammoview.experiments.settings import Sweep, parse_dims
 from mammoview.experiments.store import list_runs
 from mammoview.experiments.trial import fit_first_fold
+from tests.support.capped import refusals_under_cap
 from tests.support.experiments import SMALL_BUDGET, assert_same_results, make_experiment, make_run, make_table
 
 
@@ -174,6 +175,14 @@ def test_a_bad_experiment_is_refused_before_anything_is_stored(settings, message
     with pytest.raises(InputError, match=message):
         make_run(**settings)
     assert not list_runs()
+
+
+def test_too_many_rows_are_refused_at_once_and_before_allocating():
+    setup = "from tests.support.experiments import *\nlarge, huge = make_table(9000), make_table(50_001)"
+    calls = "make_run(large, reducers=('isomap',), folds=10)", "make_run(huge)"
+    quadratic, any_method = refusals_under_cap(setup, *calls)
+    assert "at most 15,000 training rows" in quadratic
+    assert "the limit for an experiment is 100,000" in any_method
 
 
 def test_dims_take_ranges():

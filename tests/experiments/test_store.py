@@ -90,6 +90,21 @@ def test_a_new_run_in_an_old_ones_place_takes_none_of_its_fits(tmp_path):
     assert not load_run(tmp_path / "a.mvrun").results
 
 
+def test_the_same_experiment_in_the_same_place_carries_on(tmp_path, fits_done):
+    stopped = make_run(progress=stopping_after(2), path=tmp_path / "a.mvrun", folds=10)
+    fits_done.clear()
+    assert make_run(path=stopped.path, folds=10).finished
+    assert len(fits_done) == 10 - len(stopped.results)
+
+
+def test_a_run_never_replaces_another_kind_of_file(tmp_path):
+    (tmp_path / "table.csv").write_text("id,f1")
+    with pytest.raises(InputError, match="left as it is"):
+        make_run(path=tmp_path / "table.csv")
+    assert (tmp_path / "table.csv").read_text() == "id,f1"
+    assert make_run(path=tmp_path).path.parent == tmp_path
+
+
 def test_a_damaged_run_gets_a_message_and_does_not_spoil_the_list():
     good, damaged = make_run(), runs_folder() / "cut.mvrun"
     damaged.write_bytes(good.path.read_bytes()[:-200])

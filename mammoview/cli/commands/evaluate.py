@@ -10,7 +10,13 @@ from mammoview.classifiers.catalog import CLASSIFIERS
 from mammoview.cli.data_options import add_data_arguments, table_from
 from mammoview.cli.method_options import add_method_arguments, parameters_from
 from mammoview.cli.output import Output
-from mammoview.cli.run_output import add_output_arguments, add_scheduler_argument, check_output_places, run_output
+from mammoview.cli.run_output import (
+    add_output_arguments,
+    add_scheduler_argument,
+    check_output_places,
+    resumable,
+    run_output,
+)
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
 from mammoview.experiments.estimates import estimate_seconds
@@ -63,16 +69,9 @@ def run(arguments: argparse.Namespace, progress: Progress) -> Output:
     test = table_from(arguments, progress, arguments.test, table.sets or preset.sets) if arguments.test else None
     for column in arguments.by:
         grouping_column((test or table).columns, column)
-    finished = run_experiment(
-        table,
-        experiment,
-        progress,
-        test=test,
-        path=arguments.output,
-        jobs=arguments.jobs,
-        scheduler=arguments.scheduler,
-    )
-    progress.check()
+    workers = {"jobs": arguments.jobs, "scheduler": arguments.scheduler}
+    with resumable():
+        finished = run_experiment(table, experiment, progress, test=test, path=arguments.output, **workers)
     return run_output(finished, arguments, progress)
 
 

@@ -4,7 +4,13 @@ import argparse
 from pathlib import Path
 
 from mammoview.cli.output import Output, format_table
-from mammoview.cli.run_output import add_output_arguments, add_scheduler_argument, check_output_places, run_output
+from mammoview.cli.run_output import (
+    add_output_arguments,
+    add_scheduler_argument,
+    check_output_places,
+    resumable,
+    run_output,
+)
 from mammoview.core.errors import InputError
 from mammoview.core.parallel import default_jobs
 from mammoview.core.progress import Progress
@@ -43,12 +49,13 @@ def run(arguments: argparse.Namespace, progress: Progress) -> Output:
         store.delete_run(path)
         return Output(f"Deleted {path}", {"deleted": str(path)})
     stored, workers = store.load_run(path), {"jobs": arguments.jobs, "scheduler": arguments.scheduler}
-    if arguments.action == "repeat":
-        stored = running.repeat_run(stored, progress, path=arguments.output, **workers)
-    elif arguments.action != "show":
-        stored = running.with_audit(stored) if arguments.action == "audit" else stored
-        stored = running.resume_run(stored, progress, **workers)
-    progress.check()
+    with resumable():
+        if arguments.action == "repeat":
+            stored = running.repeat_run(stored, progress, path=arguments.output, **workers)
+        elif arguments.action == "audit":
+            stored = running.resume_run(running.with_audit(stored), progress, **workers)
+        elif arguments.action == "resume":
+            stored = running.resume_run(stored, progress, **workers)
     return run_output(stored, arguments, progress)
 
 
