@@ -3,6 +3,7 @@
 import math
 
 import pyqtgraph as pg
+from PySide6.QtCore import QRectF
 
 from mammoview.gui.plots.figure import Axis, Look
 
@@ -14,7 +15,7 @@ class Ticks(pg.AxisItem):
     def __init__(self, orientation: str, box: pg.ViewBox, look: Look) -> None:
         self._axis = Axis("")
         super().__init__(orientation, pen=look.grid, textPen=look.muted, linkView=box, maxTickLength=0)
-        self.setStyle(tickAlpha=255, hideOverlappingLabels=False, autoExpandTextSpace=False)
+        self.setStyle(tickAlpha=255, autoExpandTextSpace=False)
         self.setZValue(box.zValue() - 1)
 
     def describe(self, axis: Axis) -> None:
@@ -22,12 +23,17 @@ class Ticks(pg.AxisItem):
             self._axis = axis
             self.setTicks([axis.ticks] if axis.ticks else None)
 
+    def boundingRect(self) -> QRectF:
+        """pyqtgraph drops a label that pokes out of this, as those at the ends do."""
+        bounds: QRectF = super().boundingRect()
+        return bounds.adjusted(0, -8, 16, 8)
+
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         most = max(2.0, pixels / _PIXELS_PER_TICK[self.orientation])
         if not self._axis.logarithmic:
             values = _round_values(low, high, most, self._axis.whole_numbers)
-        elif high - low < 0.7:
-            values = [math.log10(value) for value in _round_values(10**low, 10**high, most, False)]
+        elif high - low < 0.9:
+            values = [math.log10(value) for value in _round_values(10**low, 10**high, most, self._axis.whole_numbers)]
         elif (high - low) * len(_STEPS) <= most:
             decades = range(math.floor(low), math.ceil(high))
             values = [decade + math.log10(step) for decade in decades for step in _STEPS]
@@ -36,8 +42,14 @@ class Ticks(pg.AxisItem):
         return [(1, values)]
 
     def tickStrings(self, values: list[float], *_: float) -> list[str]:
-        numbers = [10**value for value in values] if self._axis.logarithmic else values
-        return [f"{100 * number:g}%" if self._axis.percent else f"{number:g}" for number in numbers]
+        if self._axis.logarithmic:
+            return [f"{10**value:g}" for value in values]
+        scale, unit = (100, "%") if self._axis.percent else (1, "")
+        texts = [f"{scale * value:g}" for value in values]
+        if not any("e" in text for text in texts):
+            decimals = max((len(text.partition(".")[2]) for text in texts), default=0)
+            texts = [f"{scale * value:.{decimals}f}" for value in values]
+        return [text + unit for text in texts]
 
 
 def _round_values(low: float, high: float, most: float, whole: bool) -> list[float]:

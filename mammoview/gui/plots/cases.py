@@ -38,9 +38,9 @@ def embedding_figure(run: Run, details: Details, with_training: bool, marked: in
     faint, solid = [], []
     for number, (label, style) in enumerate(zip(details.classes, class_styles(details.classes), strict=True)):
         own, style = run.split.truth == number, replace(style, dashes=None)
-        solid.append(points(own & held_out, replace(style, opacity=0.9), label))
+        solid.append(points(own & held_out, replace(style, size=6, opacity=0.9), label))
         if with_training:
-            faint.append(points(own & ~held_out, replace(style, size=4.5, opacity=0.3)))
+            faint.append(points(own & ~held_out, replace(style, size=4, opacity=0.3)))
     if marked is not None:
         solid.append(points(np.arange(len(places)) == marked, Style(INK, "o", None, size=16, hollow=True)))
     title = "Embedding of the held-out cases" + (", training cases faint" if with_training else "")

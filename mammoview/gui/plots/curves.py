@@ -49,17 +49,19 @@ def curves_figure(run: Run, overlays: Sequence[Run], part: Slice, selected: Poin
     several = len({curve.points[0].classifier for _, curve in drawn}) > 1
     series = []
     for source, curve in drawn:
-        line = _series(source, curve, part, (xs[0], xs[-1]), several)
+        line = _series(source, curve, part, xs, several)
         if source is not run:
             line = replace(
                 line, name=f"{line.name} ({source.name})", style=replace(line.style, hollow=True, opacity=0.6)
             )
+        elif selected in curve.points:
+            line = replace(line, style=replace(line.style, width=3))
         series.append(line)
     series += [
         Series(line.x[[index]], line.y[[index]], Style(INK, "o", None, size=17, hollow=True))
         for line, (source, curve) in zip(series, drawn, strict=True)
         for index, point in enumerate(curve.points)
-        if source is run and point == selected
+        if source is run and point == selected and not curve.flat
     ]
     guessing = Level(run.baseline, Style(INK, dashes=DASHED, width=1, opacity=0.7), "Commonest class")
     is_accuracy, measure = part.measure == "accuracy", MEASURES[part.measure]
@@ -79,10 +81,10 @@ def _swept(run: Run) -> str | None:
     return run.experiment.sweep.parameter if run.experiment.sweep else None
 
 
-def _series(run: Run, curve: Curve, part: Slice, ends: tuple[float, float], several_classifiers: bool) -> Series:
-    """A flat curve has one point, which is drawn at both ends."""
+def _series(run: Run, curve: Curve, part: Slice, xs: Sequence[float], several_classifiers: bool) -> Series:
+    """A flat curve has one point, which becomes a bare line across `xs`."""
     reducer, classifier = curve.points[0][:2]
-    copies = 2 if curve.flat else 1
+    copies = len(xs) if curve.flat else 1
     points, means, errors = curve.points * copies, np.array(curve.means * copies), np.array(curve.errors * copies)
 
     def tip(index: int) -> str:
@@ -97,8 +99,9 @@ def _series(run: Run, curve: Curve, part: Slice, ends: tuple[float, float], seve
         size=4.5 if len(points) > _MANY_POINTS else 8,
     )
     name = REDUCERS[reducer].title + (f" + {CLASSIFIERS[classifier].title}" if several_classifiers else "")
-    x = np.array(ends if curve.flat else curve.xs, dtype=float)
-    return Series(x, means, style, name, errors, tip, [(run, point) for point in points])
+    x = np.array(xs if curve.flat else curve.xs, dtype=float)
+    line = Series(x, means, style, name, errors, tip, [(run, point) for point in points])
+    return replace(line, style=replace(style, symbol=""), errors=None) if copies > 1 else line
 
 
 def _x_axis(run: Run, part: Slice, xs: Sequence[float]) -> Axis:

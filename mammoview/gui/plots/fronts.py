@@ -10,6 +10,7 @@ from mammoview.gui.plots.figure import DASHED, INK, Axis, Figure, Level, Series,
 from mammoview.reduction.autoencoder.front import Generation
 
 _TRAILS = 6
+_FARTHEST_REFERENCE = 4  # times the population's MRE; one further off would squeeze the front into a line
 
 
 def front_figure(
@@ -27,24 +28,28 @@ def front_figure(
     advice = "\nClick to choose this network" if pickable else ""
     front = _points(now.front, replace(style, dashes=None, size=8), "Front", "On the front", advice)
     series += [
-        _points(now.population, Style(INK, "o", None, size=4, opacity=0.35), "Population", "In the population"),
+        _points(now.population, Style(INK, "o", None, size=5, opacity=0.4), "Population", "In the population"),
         _staircase(now.front, Style(style.colour)),
         replace(front, keys=range(len(now.front)) if pickable else ()),
     ]
+    low, high = now.population[:, 0].min() / _FARTHEST_REFERENCE, now.population[:, 0].max() * _FARTHEST_REFERENCE
     if now.pca_point is not None:
-        pca = replace(reducer_style("pca"), dashes=None, size=10)
-        series.append(_points(np.array([now.pca_point]), pca, "PCA", "PCA at the same d"))
+        pca, mre = replace(reducer_style("pca"), dashes=None, size=11), now.pca_point[0]
+        if low <= mre <= high:
+            series.append(_points(np.array([now.pca_point]), pca, "PCA", "PCA at the same d"))
+        else:
+            series.append(Series(np.empty(0), np.empty(0), pca, f"PCA at MRE {mre:.2g}"))
     if chosen is not None:
         ring = Style(INK, "o", None, size=17, hollow=True)
         series.append(Series(now.front[chosen : chosen + 1, 0], now.front[chosen : chosen + 1, 1], ring, "Chosen"))
-    mean = Level(now.mean_mre, Style(INK, dashes=DASHED, width=1, opacity=0.6), "Mean's MRE", vertical=True)
+    mean = Level(now.mean_mre, Style(INK, dashes=DASHED, width=1, opacity=0.6), "Mean", vertical=True)
     return Figure(
         "Pareto front",
         subject,
         Axis("Reconstruction error (MRE)", logarithmic=True),
         Axis("Inner error (MCE)"),
         series,
-        [mean] if now.mean_mre > 0 else [],
+        [mean] if low <= now.mean_mre <= high else [],
     )
 
 
@@ -61,7 +66,16 @@ def hypervolume_figure(history: Sequence[Generation], reducer: str, subject: str
         subject,
         Axis("Generation", whole_numbers=True),
         Axis("Hypervolume"),
-        [Series(numbers, volumes, style, "Share of the box below (mean's MRE, 1)", tip=tip, keys=range(len(history)))],
+        [
+            Series(
+                numbers,
+                volumes,
+                style,
+                "Share of the error plane that the front dominates",
+                tip=tip,
+                keys=range(len(history)),
+            )
+        ],
     )
 
 

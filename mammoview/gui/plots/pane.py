@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QPalette, QShowEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
 from mammoview.gui.context import AppContext
 from mammoview.gui.plots.figure import Figure
@@ -34,10 +34,10 @@ class FigurePane(QWidget):
         self.view: PlotView | None = None
         self.empty = EmptyPane(title, "", *buttons)
         self.empty.title.setProperty("role", "heading")
-        self._stale = True
+        self.up_to_date = False
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._draw)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._bar = QWidget()
         self.controls = QHBoxLayout(self._bar)
@@ -45,7 +45,7 @@ class FigurePane(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addLayout(self._pages, 1)
+        layout.addWidget(self._pages, 1)
         layout.addWidget(self._bar)
         self.setMinimumSize(280, 200)
         self.setBackgroundRole(QPalette.ColorRole.Base)
@@ -59,7 +59,7 @@ class FigurePane(QWidget):
         raise NotImplementedError
 
     def refresh(self) -> None:
-        self._stale = True
+        self.up_to_date = False
         if not self._pause.isActive():
             self._pause.start(0)
 
@@ -67,9 +67,9 @@ class FigurePane(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        if not (self._stale and self.isVisible()):
+        if self.up_to_date or not self.isVisible():
             return
-        self._stale = False
+        self.up_to_date = True
         self._pause.start(_PAUSE_MILLISECONDS)
         figure = self.figure()
         for action in self.actions():

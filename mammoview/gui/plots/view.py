@@ -57,6 +57,9 @@ class PlotView(pg.GraphicsView):
         if self.figure is None or (figure.title, figure.subject) != (self.figure.title, self.figure.subject):
             self._zoomed = False
         self.figure = self._marks.figure = figure
+        self._box.setLimits(
+            xMin=-_reach(figure.x), xMax=_reach(figure.x), yMin=-_reach(figure.y), yMax=_reach(figure.y)
+        )
         self._box.setMouseEnabled(figure.cells is None, figure.cells is None)
         for ticks, axis in ((self._bottom, figure.x), (self._left, figure.y)):
             ticks.describe(axis)
@@ -96,7 +99,7 @@ class PlotView(pg.GraphicsView):
                 self._points[number] = (item, series)
 
     def _arrange(self) -> None:
-        if self.figure:
+        if self.figure and not self.closed:
             plot = self._frame.arrange(self.figure, QRectF(self.rect()))
             self._box.setGeometry(plot)
             self._left.setWidth(plot.left())
@@ -170,6 +173,11 @@ class PlotView(pg.GraphicsView):
         if self.figure:
             self._zoomed = False
             self._fit()
+
+
+def _reach(axis: Axis) -> float:
+    """How far zooming out may go before the ticks' numbers would overflow."""
+    return 30 if axis.logarithmic else 1e30
 
 
 def _span(axis: Axis, columns: list[np.ndarray]) -> tuple[float, float]:

@@ -1,20 +1,24 @@
 """The form of a comparison."""
 
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from mammoview.classifiers.catalog import CLASSIFIERS
 from mammoview.core.catalog import Entry, Parameter
 from mammoview.core.parallel import default_jobs
+from mammoview.datasets.table import FeatureTable
+from mammoview.experiments.estimates import estimate_seconds
 from mammoview.experiments.presets import DEFAULT_PRESET, PRESETS
 from mammoview.experiments.settings import DIM, FOLDS, REPEATS, Experiment, Sweep, parse_dims
 from mammoview.gui.context import AppContext
 from mammoview.gui.research.data_panel import FILE_KINDS, Data, DataPanel, preview_data
 from mammoview.gui.research.fields import Choice, Form, MultiChoice, ParameterField, Section
 from mammoview.gui.research.parameter_form import ParameterForm
-from mammoview.gui.research.runner import Machines
+from mammoview.gui.research.runner import Machines, Runner
+from mammoview.gui.research.start_form import Request, StartForm, check_against, estimate_text
 from mammoview.gui.widgets import plain_label
 from mammoview.models.method import SEED
 from mammoview.reduction.catalog import REDUCERS
@@ -30,14 +34,14 @@ _SPLITS = (
 _USUAL_FEATURES = 70
 
 
-class CompareForm(QWidget):
+class CompareForm(StartForm):
     """A preset follows the data's number of features, until an edit turns it into Custom."""
 
-    changed = Signal()
+    verb = "Compare"
 
-    def __init__(self, context: AppContext, data: DataPanel) -> None:
+    def __init__(self, context: AppContext, data: DataPanel, runner: Runner) -> None:
         super().__init__()
-        self._context, self._data = context, data
+        self._context, self._data, self._runner = context, data, runner
         self.test_data: Data | None = None
         self.preset = Choice([*((name, preset.title, preset.summary) for name, preset in PRESETS.items()), _CUSTOM])
         self.preset.choose(DEFAULT_PRESET)
@@ -59,6 +63,7 @@ class CompareForm(QWidget):
         }
         for section in self.sections.values():
             form.addRow(section)
+        self.sections["Evaluation"].button.setChecked(True)
 
         self.preset.activated.connect(self._choose_preset)
         for picker in (self.reducers, self.classifiers):
@@ -72,8 +77,20 @@ class CompareForm(QWidget):
         data.changed.connect(self._fit_preset)
         self._fit_preset()
 
+    def request(self, table: FeatureTable) -> Request:
+        experiment, machines = self.experiment(), self._runner.machines
+        check_against(table, experiment)
+        shape = experiment if self.test_data is None else replace(experiment, fixed_split=True)
+
+        def estimate() -> str:
+            seconds = estimate_seconds(
+                shape, len(table), len(table.feature_names), 1 if machines.scheduler else machines.jobs
+            )
+            return estimate_text(seconds) + (" on one worker" if machines.scheduler else "")
+
+        return Request(partial(self._runner.compare, table, experiment, self.test_data), estimate)
+
     def experiment(self) -> Experiment:
-        """Raises InputError while the form holds a mistake."""
         values = tuple(self.sweep_values.text().replace(",", " ").split())
         return Experiment(
             target=self._data.target.name,
@@ -88,9 +105,6 @@ class CompareForm(QWidget):
             fixed_split=self.split.name == _OWN_SPLIT,
             audit=self.audit.isChecked(),
         )
-
-    def machines(self) -> Machines:
-        return Machines(int(self.jobs.value()), self.scheduler.text().strip())
 
     def take_settings(self, experiment: Experiment) -> None:
         self.preset.choose(_CUSTOM[0])
@@ -193,6 +207,7 @@ class CompareForm(QWidget):
         self._evaluation.setRowVisible(self.test_name, self.test_data is not None)
         for field in (self.folds, self.repeats):
             self._evaluation.setRowVisible(field.editor, self.split.name == _FOLDS)
+        self._runner.machines = Machines(int(self.jobs.value()), self.scheduler.text().strip())
         self.changed.emit()
 
 

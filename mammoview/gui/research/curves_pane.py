@@ -35,6 +35,7 @@ class CurvesPane(FigurePane):
         self.controls.addStretch()
         results.run_changed.connect(self._offer_choices)
         results.selection_changed.connect(self._follow_selection)
+        self._offer_choices()
 
     def figure(self) -> Figure | str:
         return self._figure(self.measure.name, self.classifier.name)

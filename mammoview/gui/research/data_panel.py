@@ -170,6 +170,6 @@ class DataPanel(QWidget):
 def _extract(data: Data, sets: Sequence[str], recipe: Recipe, progress: Progress) -> _Extracted:
     from mammoview.datasets.extraction import to_table
 
-    table = to_table(data, sets, recipe, default_jobs(), progress)
+    table = to_table(data, sets, recipe, default_jobs(), progress, processes=True)
     load_plotting()
     return _Extracted(data, table, table.targets())

@@ -22,6 +22,9 @@ class Exports(QObject):
         super().__init__(results)
         self._context, self._results, self._area, self._data = context, results, area, data
 
+    def plot(self, title: str) -> None:
+        self._area.plots[title]().export()
+
     def table(self) -> None:
         table = self._area.scores.table
         if table and (path := self._ask("Export the table", "scores.csv", _CSV)):

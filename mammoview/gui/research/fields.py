@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QMenu,
+    QSizePolicy,
     QSpinBox,
     QToolButton,
     QVBoxLayout,
@@ -77,8 +78,8 @@ class Choice(QComboBox):
 
     def __init__(self, options: Iterable[Sequence[str]] = ()) -> None:
         super().__init__()
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(8)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # a long name must not widen the form
+        self.setMinimumWidth(100)
         self.setMaxVisibleItems(20)
         self._options: list[Sequence[str]] = []
         self.offer(options)
@@ -93,8 +94,11 @@ class Choice(QComboBox):
         for name, title, *tip in options:
             self.addItem(title, name)
             self.setItemData(self.count() - 1, "".join(tip), Qt.ItemDataRole.ToolTipRole)
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
         self.choose(current)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
 
     @property
     def name(self) -> str:

@@ -28,6 +28,7 @@ class FrontPane(FigurePane):
         results.front_changed.connect(self._extend_slider)
         results.selection_changed.connect(self.refresh)
         lane.changed.connect(self.refresh)
+        self._extend_slider()
 
     def figure(self) -> Figure | str:
         front, selection = self._results.front, self._results.selection

@@ -86,7 +86,7 @@ class Gallery(QWidget):
         current = self.list.currentIndex()
         if self.cases and self.cases.table.cases and current.isValid():
             case = self.cases.table.cases[self.cases.rows[current.row()]]
-            self._context.image_requested.emit(case.image, case.box)
+            self._context.image_requested.emit(case.image, case.box, case.aspect)
 
 
 class _Tiles(QStyledItemDelegate):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from mammoview.core.parallel import default_jobs
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Collection
 from mammoview.datasets.table import FeatureTable
@@ -21,24 +22,25 @@ from mammoview.gui.research.lane import Lane
 from mammoview.gui.research.results import Results, Scores
 from mammoview.gui.research.selector import Selector
 from mammoview.imaging.recipe import Recipe
+from mammoview.reduction.catalog import REDUCERS
 
 
 @dataclass(frozen=True)
 class Machines:
     """Where fits run: in `jobs` threads here, or else on the cluster of `scheduler`."""
 
-    jobs: int = 1
+    jobs: int
     scheduler: str = ""
 
 
 class Runner(QObject):
     comparing = Signal()
-    training = Signal()
+    training = Signal(bool)  # whether there will be a front to watch
 
     def __init__(self, context: AppContext, results: Results) -> None:
         super().__init__(results)
         self._context, self._results = context, results
-        self.machines = Machines()
+        self.machines = Machines(default_jobs())
         self.selector = Selector(context, results)
         self.lane = Lane(context, self)
         self._scoring = Lane(context, self)
@@ -90,6 +92,7 @@ class Runner(QObject):
             return run, run.points[0]
 
         self._fit_once(prepare, None)
+        self.training.emit(REDUCERS[experiment.reducers[0]].has_front)
 
     def pick_point(self, run: Run, point: Point) -> None:
         self.selector.select_point(run, point)
@@ -143,7 +146,6 @@ class Runner(QObject):
         self.selector.clear()
         self._results.show_front(None)
         self.lane.start("Training", work, show).published.connect(self._follow_fits)
-        self.training.emit()
 
     def _follow_fits(self, published: list[object]) -> None:
         for news in published:

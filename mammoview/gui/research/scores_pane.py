@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from mammoview.core.progress import Progress
 from mammoview.experiments.plan import Point
@@ -47,7 +47,7 @@ class ScoresPane(QWidget):
         heading.addWidget(self.choice)
         heading.addWidget(self.caption, 1)
         heading.addWidget(self.notes_button)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         for page in (self.empty, self._unaudited, self.view):
             self._pages.addWidget(page)
         for pane in (self.empty, self._unaudited):
@@ -55,13 +55,14 @@ class ScoresPane(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._heading)
-        layout.addLayout(self._pages, 1)
+        layout.addWidget(self._pages, 1)
 
         self.choice.activated.connect(self._show_chosen)
         self.view.picked.connect(self._pick)
         results.scores_changed.connect(self._offer_tables)
         results.selection_changed.connect(self._follow_selection)
-        runner.lane.changed.connect(self._advise)
+        for changed in (runner.lane.changed, results.run_changed):
+            changed.connect(self._advise)
         self._offer_tables()
 
     def audit(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
@@ -17,6 +18,8 @@ from mammoview.gui.widgets import plain_label, push_button
 if TYPE_CHECKING:
     from mammoview.models.model import Model
 
+_TABLES_ONLY = "This table does not say how its features come from images, so its models predict on tables only."
+
 
 class SelectionBar(QWidget):
     def __init__(self, context: AppContext, results: Results, runner: Runner) -> None:
@@ -25,7 +28,6 @@ class SelectionBar(QWidget):
         self.lane = Lane(context, self)
         self.title, self.score = plain_label(role="heading", wrap=False), plain_label(role="muted", wrap=False)
         self.use_button = push_button("Use in Review", self.use_in_review, primary=True)
-        self.use_button.setToolTip("Make a model of the selection, and let Review classify ROIs with it.")
         self.save_button = push_button("Save model…", self.save_model)
         words = QVBoxLayout()
         words.setSpacing(0)
@@ -47,12 +49,7 @@ class SelectionBar(QWidget):
 
             install_model(model)
 
-        def announce(name: str) -> None:
-            self._context.model_changed.emit()
-            self._context.review_requested.emit()
-            self._context.status_posted.emit(f"Review now uses {name}")
-
-        self._make_model(install, announce)
+        self._make_model(install, partial(hand_to_review, self._context))
 
     def save_model(self) -> None:
         path = self._context.dialogs.save_file("Save the model", "model.mvmodel", "Models (*.mvmodel)")
@@ -85,17 +82,28 @@ class SelectionBar(QWidget):
 
     def _show_state(self) -> None:
         selection = self._results.selection
-        for button in (self.use_button, self.save_button):
-            button.setEnabled(selection is not None and not self.lane.busy)
+        self.save_button.setEnabled(selection is not None and not self.lane.busy)
+        tables_only = selection is not None and selection.run.table.recipe is None
+        self.use_button.setEnabled(self.save_button.isEnabled() and not tables_only)
+        self.use_button.setToolTip(
+            _TABLES_ONLY if tables_only else "Make a model of this, for Review to classify with."
+        )
         self.title.setText(selection.details.title if selection else "Nothing is selected")
         self.score.setText(
             _describe(selection) if selection else "Click a point of the front, of a curve or of a table."
         )
 
 
+def hand_to_review(context: AppContext, name: str) -> None:
+    """For when a model has been put in use."""
+    context.model_changed.emit()
+    context.review_requested.emit()
+    context.status_posted.emit(f"Review now uses {name}")
+
+
 def _describe(selection: Selection) -> str:
     details = selection.details
     return (
         f"Accuracy {details.metrics['accuracy']:.1%} on {len(details.rows):,} held-out cases "
-        f"(commonest class {selection.run.baseline:.1%}). The best of many points is flattered."
+        f"(commonest class {selection.run.baseline:.1%}). Picking the best of many flatters it."
     )

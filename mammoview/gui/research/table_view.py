@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from mammoview.experiments.plan import Point
+from mammoview.gui.theme import SELECTION
 
 if TYPE_CHECKING:
     from mammoview.experiments.tables import Table
 
 _ROWS_AT_ONCE = 60
+_HEADER_LETTERS = 16
 
 
 def read_only_table(view: QTableWidget) -> None:
@@ -21,6 +24,9 @@ def read_only_table(view: QTableWidget) -> None:
     view.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
     view.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
     view.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+    view.setStyleSheet(
+        f"QTableView::item {{ padding: 0 6px; }} QTableView::item:selected {{ background: {SELECTION}; }}"
+    )
     view.setShowGrid(False)
     view.setAlternatingRowColors(True)
     view.setWordWrap(False)
@@ -53,7 +59,7 @@ class TableView(QTableWidget):
             return
         self.table = table
         self.setColumnCount(len(table.header))
-        self.setHorizontalHeaderLabels(table.header)
+        self.setHorizontalHeaderLabels([fill(title, _HEADER_LETTERS) for title in table.header])
         with QSignalBlocker(self.horizontalHeader()):
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._show_rows(list(range(len(table.rows))))

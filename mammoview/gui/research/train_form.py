@@ -1,13 +1,17 @@
 """The form for training one method."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from dataclasses import replace
+from functools import partial
 
 from mammoview.classifiers.catalog import CLASSIFIERS
+from mammoview.datasets.table import FeatureTable
+from mammoview.experiments.estimates import estimate_seconds
 from mammoview.experiments.settings import DIM, Experiment
 from mammoview.gui.research.data_panel import DataPanel
 from mammoview.gui.research.fields import Choice, Form, ParameterField, options_of
 from mammoview.gui.research.parameter_form import ParameterForm
+from mammoview.gui.research.runner import Runner
+from mammoview.gui.research.start_form import Request, StartForm, check_against, estimate_text
 from mammoview.gui.widgets import plain_label
 from mammoview.models.method import SEED, Method
 from mammoview.reduction.catalog import NO_REDUCTION, REDUCERS
@@ -15,12 +19,12 @@ from mammoview.reduction.catalog import NO_REDUCTION, REDUCERS
 _FOLDS = 5
 
 
-class TrainForm(QWidget):
-    changed = Signal()
+class TrainForm(StartForm):
+    verb = "Train"
 
-    def __init__(self, data: DataPanel) -> None:
+    def __init__(self, data: DataPanel, runner: Runner) -> None:
         super().__init__()
-        self._data = data
+        self._data, self._runner = data, runner
         self._form = form = Form(self)
         self.reducer, self.classifier = Choice(options_of(REDUCERS)), Choice(options_of(CLASSIFIERS))
         self.parameters = ParameterForm()
@@ -37,9 +41,8 @@ class TrainForm(QWidget):
         data.changed.connect(self._fit_dim)
         self.take_method(Method())
 
-    def experiment(self) -> Experiment:
-        """Of one point, whose first fold is to be fitted. Raises InputError while the form holds a mistake."""
-        return Experiment(
+    def request(self, table: FeatureTable) -> Request:
+        experiment = Experiment(
             target=self._data.target.name,
             reducers=(self.reducer.name,),
             classifiers=(self.classifier.name,),
@@ -48,6 +51,12 @@ class TrainForm(QWidget):
             folds=_FOLDS,
             seed=int(self.seed.value()),
         )
+        check_against(table, experiment)
+        one_fold, jobs = replace(experiment, fixed_split=True), self._runner.machines.jobs
+        return Request(
+            partial(self._runner.train, table, experiment),
+            lambda: estimate_text(estimate_seconds(one_fold, len(table), len(table.feature_names), jobs)),
+        )
 
     def take_method(self, method: Method) -> None:
         self.reducer.choose(method.reducer)
@@ -55,6 +64,7 @@ class TrainForm(QWidget):
         self.dim.show_value(method.dim or DIM.default)
         self.seed.show_value(method.seed)
         self.parameters.show_methods((REDUCERS[method.reducer], CLASSIFIERS[method.classifier]), method.parameters)
+        self._fit_dim()
         self._follow_method()
 
     def _follow_method(self) -> None:

@@ -12,11 +12,12 @@ from mammoview.experiments.plan import method_at
 from mammoview.experiments.store import RUN_SUFFIX
 from mammoview.gui.commands import Command, CommandSet
 from mammoview.gui.context import AppContext
+from mammoview.gui.research.data_panel import DataPanel
 from mammoview.gui.research.exports import Exports
 from mammoview.gui.research.result_area import ResultArea
 from mammoview.gui.research.results import Results
 from mammoview.gui.research.runner import Runner
-from mammoview.gui.research.setup_panel import SetupPanel
+from mammoview.gui.research.setup_panel import COMPARE, TRAIN, SetupPanel
 from mammoview.gui.widgets import EmptyPane, push_button
 from mammoview.gui.workspace import Workspace
 from mammoview.models.method import Method
@@ -35,19 +36,21 @@ class ResearchWorkspace(Workspace):
         super().__init__(context)
         self.results = Results(self)
         self.runner = Runner(context, self.results)
-        self.setup = SetupPanel(context, self.runner)
-        self.data = self.setup.data
+        self.data = DataPanel(context)
+        self.setup = SetupPanel(context, self.runner, self.data)
         self.area = ResultArea(context, self.results, self.runner, self.setup)
         self.exports = Exports(context, self.results, self.area, self.data)
         self.commands = CommandSet(self._declare_commands(), self)
         self.data.open_button.menu().addActions([self.commands[name] for name in ("folder", "files", "sample")])
+        self.demo_button = push_button("Watch a MOAE train", self.start_demo, primary=True)
+        self.runs_button = push_button("Stored runs", partial(self._show_results, "Runs"))
         self.welcome = EmptyPane(
             "Which features, reducer and classifier work on your data?",
             "Open a collection of mammograms or a table of features, or start with a sample of real masses.",
-            push_button("Watch a MOAE train on the sample", self.start_demo, primary=True),
+            self.demo_button,
             push_button("Open a collection…", self.data.open_folder),
             push_button("Open a table or manifest…", self.data.open_files),
-            push_button("Stored runs", partial(self._show_results, "Runs")),
+            self.runs_button,
         )
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -57,8 +60,13 @@ class ResearchWorkspace(Workspace):
 
         self.data.replaced.connect(self._follow_data)
         self.runner.comparing.connect(partial(self._show_results, "Scores"))
-        self.runner.training.connect(partial(self._show_results, "Hypervolume"))
-        for changed in (self.setup.changed, self.results.scores_changed, self.results.selection_changed):
+        self.runner.training.connect(lambda has_front: self._show_results("Hypervolume" if has_front else "Embedding"))
+        for changed in (
+            self.setup.changed,
+            self.results.scores_changed,
+            self.results.selection_changed,
+            self.area.selection.lane.changed,
+        ):
             changed.connect(self._enable_commands)
         self._enable_commands()
 
@@ -74,7 +82,7 @@ class ResearchWorkspace(Workspace):
         if self._may_interrupt():
             self.runner.lane.abandon()
             self.setup.take_method(Method())
-            self.data.open_sample(then=self.setup.train)
+            self.data.open_sample(then=partial(self.setup.start, TRAIN))
 
     def _declare_commands(self) -> list[Command]:
         data, setup, exports, selection = self.data, self.setup, self.exports, self.area.selection
@@ -85,16 +93,16 @@ class ResearchWorkspace(Workspace):
             Command("run", "File", "Open a run…", self._open_run),
             Command("report", "File", "Export the report…", exports.report, "Ctrl+E", section="export"),
             *(
-                Command(pane.title, "File/Export a plot", f"{pane.title}…", pane.export, section="export")
-                for pane in self.area.plots
+                Command(title, "File/Export a plot", f"{title}…", partial(exports.plot, title), section="export")
+                for title in self.area.plots
             ),
             Command("table", "File", "Export the table on show…", exports.table, section="export"),
             Command("predictions", "File", "Export the predictions…", exports.predictions, section="export"),
             Command("features", "File", "Export the features…", exports.features, section="export"),
-            Command("compare", "Experiment", "Compare", setup.compare, "Ctrl+R"),
-            Command("train", "Experiment", "Train one", setup.train, "Ctrl+T"),
+            Command("compare", "Experiment", "Compare", partial(setup.start, COMPARE), "Ctrl+R"),
+            Command("train", "Experiment", "Train one", partial(setup.start, TRAIN), "Ctrl+T"),
             Command("stop", "Experiment", "Stop", setup.stop, tip="Stop, and keep what has been done"),
-            Command("audit", "Experiment", "Run the leakage audit", self.area.scores.audit, section="more"),
+            Command("audit", "Experiment", "Run the leakage audit", self._audit, section="more"),
             Command("copy", "Experiment", "Copy the selection into Train one", self._copy_selection, section="more"),
             Command("use", "Model", "Use in Review", selection.use_in_review, "Ctrl+U"),
             Command("save", "Model", "Save the model…", selection.save_model, "Ctrl+S"),
@@ -108,7 +116,8 @@ class ResearchWorkspace(Workspace):
             ("features",): self.data.table is not None,
             ("report", "table", "predictions"): scored,
             ("audit",): scored and not self.runner.lane.busy,
-            ("copy", "use", "save"): selected,
+            ("copy", "save"): selected,
+            ("use",): self.area.selection.use_button.isEnabled(),
         }
         for names, enabled in conditions.items():
             for name in names:
@@ -121,6 +130,9 @@ class ResearchWorkspace(Workspace):
     def _open_run(self) -> None:
         if path := self.context.dialogs.open_file("Open a run", f"Runs (*{RUN_SUFFIX})"):
             self.open_paths([path])
+
+    def _audit(self) -> None:
+        self.area.scores.audit()
 
     def _copy_selection(self) -> None:
         if selection := self.results.selection:

@@ -1,0 +1,185 @@
+import csv
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+
+from mammoview.datasets.table_file import save_table
+from mammoview.experiments.plan import Point
+from mammoview.gui.plots.colours import reducer_style
+from tests.support.collections import write_patches
+from tests.support.experiments import make_run, make_table
+from tests.support.workbench import LEFT, named
+
+
+def column(view, number):
+    return [view.item(row, number).text() for row in range(view.rowCount())]
+
+
+def click_row(bench, view, row):
+    bench.qtbot.mouseClick(view.viewport(), LEFT, pos=view.visualRect(view.model().index(row, 0)).center())
+    bench.settle()
+
+
+def test_curves_show_the_scores_of_the_same_experiment_run_without_a_window(bench):
+    bench.compare(reducers=("pca", "isomap", "none"))
+    alone = make_run(reducers=("pca",), folds=3)
+    marks = [alone.marks[Point("pca", "knn", dim)] for dim in (2, 4)]
+    figure = bench.drawn(bench.area.accuracy)
+    pca = named(figure, "PCA")
+    assert pca.x.tolist() == [2, 4]
+    assert pca.y.tolist() == [mark.means["accuracy"] for mark in marks]
+    assert pca.errors.tolist() == [mark.errors["accuracy"] for mark in marks]
+    assert pca.style.colour == reducer_style("pca").colour
+    assert [(level.name, level.value) for level in figure.levels] == [("Commonest class", 0.5)]
+    assert len(set(named(figure, "No reduction").y)) == 1
+
+
+def test_points_arrive_while_the_run_goes_on_and_stop_keeps_them(bench):
+    bench.load()
+    bench.fill_in(reducers=("pca", "moae"))
+    for name, value in (("population", 8), ("generations", 100_000)):
+        bench.type(bench.form.parameters.fields[f"moae.{name}"].editor, value)
+    bench.press(bench.setup.start_button)
+    bench.wait(lambda: bench.results.front and bench.results.run.is_scored(Point("pca", "knn", 4)))
+    assert len(named(bench.drawn(bench.area.accuracy), "PCA").x) == 2
+    assert "fold 1 of 3" in bench.drawn(bench.area.front).subject
+    assert not bench.setup.start_button.isEnabled()
+    bench.press(bench.setup.stop_button)
+    bench.settle()
+    assert column(bench.area.scores.view, 0) == ["PCA + k-NN"]
+    assert bench.results.selection.network
+
+
+def test_a_point_of_a_curve_fills_the_other_panes(bench):
+    bench.compare(reducers=("pca",), dims="1 4 8")
+    pca = named(bench.drawn(bench.area.accuracy), "PCA")
+    index = 0 if bench.results.selection.point.dim != 1 else 1
+    bench.click(bench.area.accuracy, pca.x[index], pca.y[index])
+    title, area = f"PCA + k-NN, d = {pca.x[index]:.0f}", bench.area
+    for tab, pane in (("Embedding", area.embedding), ("ROC", area.roc), ("ROC", area.precision_recall)):
+        bench.show_tab(tab)
+        assert bench.drawn(pane).subject == title
+    bench.show_tab("Confusion")
+    counts = bench.drawn(area.confusion).cells.counts
+    assert np.trace(counts) / counts.sum() == pytest.approx(pca.y[index])
+
+
+def test_a_stored_front_gives_the_same_networks_when_clicked(bench):
+    bench.load()
+    bench.fill_in(reducers=("moae",), dims="2")
+    for name, value in (("population", 12), ("generations", 4)):
+        bench.type(bench.form.parameters.fields[f"moae.{name}"].editor, value)
+    bench.start()
+    assert bench.results.front.ended is None
+    stored = named(bench.drawn(bench.area.front), "Front")
+    bench.click(bench.area.front, stored.x[0], stored.y[0])
+    assert bench.results.selection.network.index == 0
+    assert named(bench.drawn(bench.area.front), "Front").x.tolist() == stored.x.tolist()
+    assert bench.results.scores
+
+
+def test_the_score_table_sorts_and_its_rows_select_points(bench):
+    bench.compare(reducers=("pca", "sr-supervised"), dims="1 2 8")
+    scores = bench.area.scores
+    bench.choose(scores.choice, "points")
+    assert sum("not available" in note for note in column(scores.view, scores.view.columnCount() - 1)) == 2
+    header = scores.view.horizontalHeader()
+    for expected in (list("112288"), list("882211")):
+        bench.qtbot.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(1) + 10, 8))
+        assert column(scores.view, 1) == expected
+    click_row(bench, scores.view, 2)
+    assert bench.results.selection.point == Point("pca", "knn", 2)
+
+
+def test_a_parameter_is_swept_as_d_is(bench):
+    bench.load()
+    bench.fill_in(reducers=("pca",))
+    bench.choose(bench.form.sweep, "neighbors")
+    bench.type(bench.form.sweep_values, "1 3 9")
+    bench.start()
+    bench.show_tab("Validity")
+    for pane in (bench.area.accuracy, bench.area.validity):
+        bench.choose(pane.against, "sweep")
+        bench.choose(pane.held, "4")
+        figure = bench.drawn(pane)
+        assert (figure.x.label, named(figure, "PCA").x.tolist()) == ("Neighbours", [1, 3, 9])
+        assert [point for _, point in named(figure, "PCA").keys] == [Point("pca", "knn", 4, k) for k in (1, 3, 9)]
+
+
+def test_the_audit_comparisons_and_scores_by_column_are_tables(bench):
+    bench.compare(make_table(site=("A",) * 30 + ("B",) * 50))
+    scores = bench.area.scores
+    bench.choose(scores.choice, "comparisons")
+    assert scores.view.rowCount() == 1
+    bench.choose(scores.choice, "by site")
+    bench.settle()
+    assert list(zip(column(scores.view, 0), column(scores.view, 1), strict=True)) == [("A", "30"), ("B", "50")]
+    bench.choose(scores.choice, "audit")
+    bench.press(scores.audit_button)
+    bench.settle()
+    assert sum("invalid" in title for title in scores.table.header) == 3
+    assert scores.view.rowCount() == 2
+
+
+def test_a_fixed_split_and_another_table_are_tested_on(bench, context, tmp_path):
+    bench.load(make_table(split=("train",) * 60 + ("test",) * 20))
+    bench.fill_in(reducers=("pca",))
+    bench.choose(bench.form.split, "own")
+    bench.start()
+    assert bench.results.selection.details.rows.tolist() == list(range(60, 80))
+
+    save_table(make_table(patients=12, seed=5, prefix="q"), tmp_path / "other.csv")
+    context.dialogs.paths = [tmp_path / "other.csv"]
+    bench.choose(bench.form.split, "file")
+    bench.accept_preview()
+    bench.start()
+    selection = bench.results.selection
+    assert [selection.run.table.ids[row] for row in selection.details.rows] == [f"q-row{row}" for row in range(24)]
+
+
+def test_cells_and_embedded_points_show_patches_and_open_their_films(bench, context, qtbot, tmp_path):
+    bench.open(write_patches(tmp_path, 24))
+    area = bench.area
+    assert area.patches.label.offered == ["II benign", "II malignant"]
+    assert len(area.patches.cases.rows) == 12
+    bench.fill_in(reducers=("pca",))
+    bench.start()
+
+    bench.show_tab("Confusion")
+    counts = bench.drawn(area.confusion).cells.counts
+    predicted = int(counts[1].argmax())
+    bench.click(area.confusion, predicted + 0.5, 0.5)
+    assert area.confused_cases.cases.labels == ["II malignant"] * counts[1, predicted]
+
+    bench.show_tab("Embedding")
+    benign = named(bench.drawn(area.embedding), "II benign")
+    bench.click(area.embedding, benign.x[0], benign.y[0])
+    tiles = area.embedded_cases.list
+    tile = tiles.visualRect(tiles.model().index(0)).adjusted(8, 8, -8, -50)
+    bench.wait(lambda: len({tiles.grab().toImage().pixel(x, tile.top()) for x in range(tile.left(), tile.right())}) > 9)
+    with qtbot.waitSignal(context.image_requested) as request:
+        bench.press(area.embedded_cases.open_button)
+    assert request.args[0] == tmp_path / f"{benign.keys[0]}.png"
+
+
+def test_everything_on_show_can_be_exported(bench, tmp_path):
+    bench.compare()
+    for command, name in (("table", "t.csv"), ("predictions", "p.csv"), ("features", "f.csv"), ("Accuracy", "a.svg")):
+        bench.run_command(command, tmp_path / name)
+    rows = {name: list(csv.DictReader((tmp_path / f"{name}.csv").read_text().splitlines())) for name in "tpf"}
+    assert {row["Method"] for row in rows["t"]} == {"PCA + k-NN", "Isomap + k-NN"}
+    assert (len(rows["p"]), len(rows["f"])) == (160, 80)
+    assert "Commonest class" in (tmp_path / "a.svg").read_text()
+
+    bench.run_command("report", tmp_path / "report.html")
+    bench.wait((tmp_path / "report.html").exists)
+    assert (tmp_path / "report.html").read_text().count("<figure") == 8
+
+
+def test_an_export_that_cannot_be_written_says_so(bench, context, tmp_path):
+    bench.compare(reducers=("pca",))
+    bench.run_command("Accuracy", tmp_path / "absent" / "a.png")
+    assert "a.png" in context.dialogs.errors.pop()
+    bench.run_command("Pareto front")
+    assert "no plot" in context.dialogs.messages.pop()

@@ -1,0 +1,63 @@
+from mammoview.core.progress import Progress
+from mammoview.experiments.run import Run
+from mammoview.experiments.settings import Sweep
+from mammoview.experiments.store import list_runs
+from tests.support.experiments import assert_same_results, make_run
+from tests.support.workbench import named
+
+
+def select(bench, run):
+    bench.show_tab("Runs")
+    pane = bench.area.runs
+    pane.list.selectRow([listing.path for listing in pane.listings].index(run.path))
+    return pane
+
+
+def test_a_stopped_run_is_listed_and_resumed_to_the_same_result(bench):
+    def stop_after_a_fit(published):
+        if isinstance(published, Run) and published.results:
+            progress.cancel()
+
+    progress = Progress(on_publish=stop_after_a_fit)
+    stopped = make_run(progress=progress)
+    assert not stopped.finished
+    bench.press(bench.workspace.runs_button)
+    pane = select(bench, stopped)
+    assert pane.list.item(0, 2).text() == f"{len(stopped.results)} of 4"
+    bench.press(pane.resume_button)
+    bench.settle()
+    assert not select(bench, stopped).resume_button.isEnabled()
+    assert_same_results(bench.results.run, make_run())
+
+
+def test_a_run_is_opened_overlaid_with_another_and_deleted(bench):
+    first, second = make_run(), make_run(reducers=("lpp",), dims=(1, 3))
+    bench.workspace.open_paths([first.path])
+    bench.settle()
+    assert bench.results.selection.run.id == first.id
+    pane = select(bench, second)
+    bench.press(pane.overlay_button)
+    bench.settle()
+    other = named(bench.drawn(bench.area.accuracy), f"LPP ({second.name})")
+    bench.click(bench.area.accuracy, other.x[0], other.y[0])
+    assert bench.results.selection.run.id == second.id
+
+    bench.press(pane.delete_button)
+    bench.settle()
+    assert [listing.path for listing in list_runs()] == [first.path]
+    assert [name for name, _ in bench.drawn(bench.area.accuracy).legend()] == ["PCA", "Commonest class"]
+
+
+def test_a_runs_settings_fill_the_form(bench):
+    run = make_run(reducers=("lpp",), sweep=Sweep("lpp.graph_neighbors", (4, 6)), repeats=2, seed=3)
+    bench.load()
+    bench.press(select(bench, run).settings_button)
+    assert bench.form.experiment() == run.experiment
+
+
+def test_a_damaged_run_is_named_and_what_is_on_show_stays(bench, context, tmp_path):
+    bench.compare(reducers=("pca",))
+    (tmp_path / "broken.mvrun").write_bytes(b"PK")
+    bench.run_command("run", tmp_path / "broken.mvrun")
+    assert "broken.mvrun" in context.dialogs.errors.pop()
+    assert bench.results.scores
