@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,13 @@ from mammoview.imaging.recipe import Recipe
 
 _SAMPLED_ROWS = 32
 _MIN_TURNS = 500
+_LARGE_PATCH = 750  # pixels
+
+
+class _Identity(NamedTuple):
+    content: str
+    picture: str
+    longer_side: int
 
 
 def to_table(
@@ -50,7 +58,7 @@ def to_table(
     if len(set(names)) < len(names):
         raise InputError(f"The sets {', '.join(sets)} overlap: one holds another's features. Leave that other one out.")
     values = np.empty((len(data.cases), len(names)))
-    identities: dict[int, list[str]] = {}
+    identities: dict[int, _Identity] = {}
     skipped = list(data.skipped)
     message = "Extracting features" if sets else "Checking images"
     # The network keeps threads busy, and each process would load a copy of it.
@@ -65,7 +73,7 @@ def to_table(
     if not rows:
         raise nothing_usable(data.name, skipped)
     cases = tuple(data.cases[row] for row in rows)
-    hashes, pictures = zip(*(identities[row] for row in rows), strict=True)
+    hashes, pictures, sides = zip(*(identities[row] for row in rows), strict=True)
     table = FeatureTable(
         name=data.name,
         ids=tuple(case.id for case in cases),
@@ -81,6 +89,11 @@ def to_table(
         skipped=tuple(skipped),
         image_hashes=hashes,
     )
+    whole = [side > _LARGE_PATCH for case, side in zip(cases, sides, strict=True) if case.box is None]
+    if 2 * sum(whole) > len(whole):
+        table = table.noting(
+            f"{sum(whole):,} images are as large as whole films, but have no box and count as patches."
+        )
     return keep_patients_whole(table, pictures)
 
 
@@ -115,14 +128,14 @@ def _versions_and_names(sets: Sequence[str]) -> tuple[dict[str, int], tuple[str,
     return versions, tuple(names)
 
 
-def _describe(versions: dict[str, int], recipe: Recipe, film: Film, case: Case) -> tuple[list[str], np.ndarray]:
+def _describe(versions: dict[str, int], recipe: Recipe, film: Film, case: Case) -> tuple[_Identity, np.ndarray]:
     def compute(name: str) -> bytes:
         row = describe(film.mammogram, [case.box], [name], recipe).astype(np.float64)
         if not np.isfinite(row).all():
             raise InputError(f"{case.image}: the set {name} gives a value that is not a finite number.")
         return row.tobytes()
 
-    identity = film.remember("identity", case.box, compute=partial(_identify, case.box))
+    identity = _Identity(*film.remember(_Identity._fields, case.box, compute=partial(_identify, case.box)))
     parts = [
         film.cache.remember(film.key, case.box, recipe, name, version, compute=partial(compute, name))
         for name, version in versions.items()
@@ -130,10 +143,10 @@ def _describe(versions: dict[str, int], recipe: Recipe, film: Film, case: Case) 
     return identity, np.frombuffer(b"".join(parts))
 
 
-def _identify(box: Box | None, mammogram: Mammogram) -> tuple[str, str]:
+def _identify(box: Box | None, mammogram: Mammogram) -> _Identity:
     if box:
         check_box(mammogram, box)
-    return mammogram.content_hash, _picture_key(mammogram)
+    return _Identity(mammogram.content_hash, _picture_key(mammogram), max(mammogram.pixels.shape))
 
 
 def _picture_key(mammogram: Mammogram) -> str:

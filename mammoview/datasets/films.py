@@ -29,6 +29,8 @@ class Film:
     """The image of a case."""
 
     def __init__(self, case: Case, cache: Cache) -> None:
+        if not case.image.is_file():
+            raise InputError(ABSENT)
         self.cache = cache
         self.key = cache.file_digest(case.image), case.frame, case.aspect
         self._case = case
@@ -99,8 +101,6 @@ def _work_on_image(
         try:
             film = film or Film(case, cache)
             results.append((position, work(film, case)))
-        except FileNotFoundError:
-            results.append((position, Skipped(case.id, ABSENT)))
         except (InputError, OSError) as error:
             results.append((position, Skipped(case.id, explain(error).removesuffix("."))))
     return results

@@ -1,6 +1,5 @@
-"""Which column of a sheet is which, and what its rows say about patients and labels."""
+"""Which column of a sheet is which."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,16 +11,11 @@ from pathlib import Path
 from mammoview.core.errors import InputError
 from mammoview.datasets.numerals import is_number
 from mammoview.datasets.options import CARRIED, FEATURE, IGNORED, MANIFEST_ROLES, ROLES, SHARED_ROLES, DataOptions
-from mammoview.datasets.sheets import BadCell, Row, Sheet, read_sheet
+from mammoview.datasets.sheets import Sheet, read_sheet
 from mammoview.datasets.vocabulary import (
-    Translation,
     is_missing,
-    translate_assessments,
-    translate_densities,
-    translate_splits,
-    unify_spellings,
 )
-from mammoview.datasets.wording import examples, name_key
+from mammoview.datasets.wording import name_key
 
 _FILE_NAMES = ("image", "image path", "image file", "file", "file name", "file path", "path")
 _PEOPLE = ("patient", "subject", "participant", "pat")
@@ -38,10 +32,10 @@ _NAMES = {
     "split": ("split",),
     "image": _FILE_NAMES,
     "id": ("id", "case id", "case", "image id", *_FILE_NAMES),
-    "x": ("x", "left", "x min"),
-    "y": ("y", "top", "y min"),
-    "width": ("width", "w"),
-    "height": ("height", "h"),
+    "x": ("x", "left", "x min", "box x", "bbox x", "roi x"),
+    "y": ("y", "top", "y min", "box y", "bbox y", "roi y"),
+    "width": ("box width", "bbox width", "bbox w", "roi width", "width", "w"),
+    "height": ("box height", "bbox height", "bbox h", "roi height", "height", "h"),
     "aspect": ("aspect",),
     "frame": ("frame",),
 }
@@ -53,7 +47,7 @@ _NO_MEASUREMENTS = {
 _ID_NAME = re.compile(r"(?i:unnamed.*|(.*[\s_.\-])?u?id|id[\s_.\-].*|accession.*)|.*[a-z](Id|ID|UID)")
 _CELLS_TO_JUDGE = 50
 _PADDED = re.compile(r"0\d+")
-_PERSONAL = re.compile(r"(patient'?s?|first|last|family|given|full|sur)name|.*birth.*|dob")
+_PERSONAL = re.compile(r"(patient'?s?|first|last|family|given|full|sur)?name|.*(birth(da(te|y)|year)|ofbirth)|dob")
 
 
 @dataclass(frozen=True)
@@ -90,7 +84,7 @@ def read_layout(path: Path, options: DataOptions) -> Layout:
     for column, title in enumerate(sheet.header):
         if column in roles:
             continue
-        if _PERSONAL.fullmatch(name_key(title)):
+        if is_personal(title):
             roles[column] = IGNORED
             notes.append(f"Column '{title}' is left out, as tables carry no names or birth dates.")
         elif title.startswith("unnamed ") and not any(row.cells[column] for row in sheet.sample):
@@ -108,6 +102,10 @@ def read_layout(path: Path, options: DataOptions) -> Layout:
     layout = Layout(sheet, tuple(role for _, role in sorted(roles.items())), tuple(notes))
     _check_distinct(layout)
     return layout
+
+
+def is_personal(title: str) -> bool:
+    return bool(_PERSONAL.fullmatch(name_key(title)))
 
 
 def find_image(sheet: Sheet, cell: str) -> Path | None:
@@ -168,64 +166,3 @@ def _check_distinct(layout: Layout) -> None:
         if role != IGNORED and (earlier := first.setdefault(layout.name(column), column)) != column:
             where = f"{layout.sheet.path}: columns {earlier + 1} and {column + 1}"
             raise InputError(f"{where} are both '{layout.name(column)}'. Rename or ignore one of them.")
-
-
-class Labels:
-    """The text of a sheet's rows. How a cell is read depends on its whole column, so all rows are seen first."""
-
-    def __init__(self, layout: Layout, rows: Sequence[Row], options: DataOptions) -> None:
-        self._layout = layout
-        self.translations: dict[int, Translation] = {}
-        self.notes = list(layout.notes)
-        for column, role in enumerate(layout.roles):
-            if role in (*SHARED_ROLES, CARRIED) and role != "id":
-                cells = [row.cells[column] for row in rows]
-                if not all(map(is_missing, cells)):
-                    self.translations[column] = self._translate(column, cells, options)
-                    if role in ("density", "assessment"):
-                        self._note_gaps(column, rows)
-
-    def _note_gaps(self, column: int, rows: Sequence[Row]) -> None:
-        sheet, translation = self._layout.sheet, self.translations[column]
-        if gaps := [f"row {row.number}" for row in rows if translation.get(row.cells[column]) == ""]:
-            self.notes.append(f"{sheet.path.name}: column '{sheet.header[column]}' gives no label in {examples(gaps)}.")
-
-    def _translate(self, column: int, cells: Sequence[str], options: DataOptions) -> Translation:
-        role = self._layout.roles[column]
-        if role == "patient":
-            personal = _PERSONAL.fullmatch(name_key(self._layout.sheet.header[column]))
-            return {
-                cell: _pseudonym(text) if personal else text for cell, text in unify_spellings(cells).items() if text
-            }
-        if role == "density":
-            translation = translate_densities(cells, options.densities)
-        elif role == "assessment":
-            translation = translate_assessments(cells, options.assessments)
-        elif role == "split":
-            return unify_spellings(cells) | translate_splits(cells)
-        else:
-            return unify_spellings(cells)
-        if any(translation.values()):
-            return translation
-        own = unify_spellings(cells) | translation
-        self.notes.append(
-            f"The {role} labels are kept as they are written: {examples(sorted(set(own.values()) - {''}))}."
-        )
-        return own
-
-    def read(self, row: Row) -> dict[str, str]:
-        """The row's text by column name."""
-        for column, translation in self.translations.items():
-            if row.cells[column] not in translation:
-                raise BadCell(self._layout.sheet.where(row, column), self._fault(column, row.cells[column]))
-        return {self._layout.name(column): words[row.cells[column]] for column, words in self.translations.items()}
-
-    def _fault(self, column: int, cell: str) -> str:
-        role = self._layout.roles[column]
-        if role == "patient":
-            return "the patient is missing, so the row could land on both sides of a split"
-        return f"'{cell}' is no {role} that is known. Correct it, or say what it means (--{role} '{cell}=...')"
-
-
-def _pseudonym(name: str) -> str:
-    return hashlib.sha256(name_key(name).encode()).hexdigest()[:10]

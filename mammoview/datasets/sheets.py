@@ -81,7 +81,7 @@ class Sheet:
 
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that there is, whatever its case and spacing."""
-        keys = [name_key(title) for title in self.header]
+        keys = self._keys
         for key in map(name_key, names):
             if keys.count(key) > 1:
                 raise InputError(f"{self.path}: two columns are called '{self.header[keys.index(key)]}'. Rename one.")
@@ -118,6 +118,10 @@ class Sheet:
                 if len(values) == len(columns) and math.isfinite(sum(values)):
                     return values
         return [self.number(row, column) for column in columns]
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [name_key(title) for title in self.header]
 
     @cached_property
     def _decimal_mark(self) -> str | None:

@@ -2,7 +2,7 @@
 
 import zlib
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,9 +13,10 @@ from mammoview.core.formats import Document, FileFormat
 from mammoview.core.progress import Progress
 from mammoview.core.spreadsheets import write_csv
 from mammoview.datasets.cases import OWN_PATIENTS, Skipped
-from mammoview.datasets.layout import Labels, Layout
+from mammoview.datasets.layout import Layout
 from mammoview.datasets.options import FEATURE, DataOptions
-from mammoview.datasets.sheets import WORKBOOK_SUFFIXES, BadCell
+from mammoview.datasets.row_labels import RowLabels
+from mammoview.datasets.sheets import WORKBOOK_SUFFIXES, BadCell, Row
 from mammoview.datasets.table import FeatureTable, text_columns
 from mammoview.datasets.wording import examples, name_key
 from mammoview.imaging.recipe import Recipe
@@ -62,8 +63,9 @@ def save_table(table: FeatureTable, path: Path) -> None:
 
 
 def read_table(layout: Layout, options: DataOptions, progress: Progress) -> FeatureTable:
-    sheet, features = layout.sheet, layout.columns(FEATURE)
-    if not features:
+    sheet = layout.sheet
+    names = tuple(map(layout.name, layout.columns(FEATURE)))
+    if not names:
         raise InputError(f"{sheet.path}: has no column 'image', as a manifest does, and no column of features.")
     skipped: list[Skipped] = []
 
@@ -72,37 +74,24 @@ def read_table(layout: Layout, options: DataOptions, progress: Progress) -> Feat
             raise InputError(f"{fault} Mend it, or choose to skip bad rows (--skip-bad-rows).")
         skipped.append(Skipped(fault.where, fault.reason))
 
-    numbers, rows = array("d"), []
-    for row in sheet:
-        progress.check()
-        progress.report(sheet.fraction(row), "Reading the table")
-        try:
-            numbers.extend(sheet.numbers(row, features))
-        except BadCell as fault:
-            reject(fault)
-        else:
-            for column in features:
-                row.cells[column] = ""  # as text, they would take ten times the table's memory
-            rows.append(row)
-    labels = Labels(layout, rows, options)
+    rows, values = _read_numbers(layout, reject, progress)
+    labels = RowLabels(layout, rows, options)
     texts: dict[int, dict[str, str]] = {}
     for position, row in enumerate(rows):
         try:
             texts[position] = labels.read(row)
         except BadCell as fault:
             reject(fault)
-    values = np.frombuffer(numbers).reshape(len(rows), len(features))
     ids = [rows[position].cell(layout.column("id")) or str(position + 1) for position in texts]
     columns = text_columns(list(texts.values()))
     notes = list(labels.notes)
     if not (patients := columns.pop("patient", None)):
-        mark = f"{zlib.crc32(numbers):08x}"  # row 1 of another table is another person
+        mark = f"{zlib.crc32(values.data):08x}"  # row 1 of another table is another person
         owners = (
             text.get("lesion") or text.get("image") or name for text, name in zip(texts.values(), ids, strict=True)
         )
         patients = tuple(f"{mark}/{owner}" for owner in owners)
         notes.append(OWN_PATIENTS.format(len(ids)))
-    names = tuple(map(layout.name, features))
     vouched_for = {name_key(title) for title, role in options.columns.items() if role == FEATURE}
     table = FeatureTable(
         name=sheet.path.name,
@@ -119,6 +108,25 @@ def read_table(layout: Layout, options: DataOptions, progress: Progress) -> Feat
     return _RECIPE_FILE.load_json(beside, lambda document: _with_recipe(table, document)) if beside.is_file() else table
 
 
+def _read_numbers(
+    layout: Layout, reject: Callable[[BadCell], None], progress: Progress
+) -> tuple[list[Row], np.ndarray]:
+    sheet, features = layout.sheet, layout.columns(FEATURE)
+    numbers, rows = array("d"), []
+    for row in sheet:
+        progress.check()
+        progress.report(sheet.fraction(row), "Reading the table")
+        try:
+            numbers.extend(sheet.numbers(row, features))
+        except BadCell as fault:
+            reject(fault)
+        else:
+            for column in features:
+                row.cells[column] = ""  # as text, they would take ten times the table's memory
+            rows.append(row)
+    return rows, np.frombuffer(numbers).reshape(len(rows), len(features))
+
+
 def _with_recipe(table: FeatureTable, document: Document) -> FeatureTable:
     """The table may have been sorted, cut down or added to since it was saved."""
     saved_names = {name_key(name): str(name) for name in document["features"]}
@@ -131,7 +139,7 @@ def _with_recipe(table: FeatureTable, document: Document) -> FeatureTable:
 
     table = replace(
         table,
-        name=str(document["name"]),
+        name=f"{document['name']} ({table.name})",
         credit=str(document["credit"]),
         feature_names=names,
         columns={**{name: in_order(column) for name, column in document["columns"].items()}, **table.columns},

@@ -36,8 +36,9 @@ def test_mias_from_its_own_list_and_from_a_csv_copy(tmp_path):
     assert "background" in reasons["mdb004#2"]
     assert "not there" in reasons["mdb005"]
     (tmp_path / "Info.txt").unlink()
-    rows = f"0,mdb001,G,CIRC,M,{x}.0,{1024 - y}.0,40.0\r\n1,mdb002,G,NORM,,,,\r\n2,mdb003,D,NORM,,,,\r\n"
-    (tmp_path / "mias.csv").write_text("\ufeff,REFNUM,BG,CLASS,SEVERITY,X,Y,RADIUS\r\n" + rows, encoding="utf-8")
+    rows = f"0,mdb001,G,CIRC,M,{1024 - y}.0,{x}.0,40.0\r\n1,mdb002,G,NORM,,,,\r\n2,mdb003,D,NORM,,,,\r\n3,mdb004,?"
+    (tmp_path / "mias.csv").write_text("\ufeff,REFNUM,BG,CLASS,SEVERITY,Y,X,RADIUS\r\n" + rows, encoding="utf-8")
+    assert "cannot be read" in load(tmp_path).skipped[0].reason
     assert load(tmp_path).cases == mias.cases
     assert described(load(tmp_path, densities={"G": "II", "D": "4"}), "density") == [("II",), ("II",), ("IV",)]
 

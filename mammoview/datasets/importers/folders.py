@@ -6,10 +6,11 @@ from pathlib import Path
 from mammoview.core.labels import class_label
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import OWN_PATIENTS, Case, Collection
-from mammoview.datasets.importers.finding import patient_in_image
+from mammoview.datasets.importers.finding import files_in, patient_in_image
 from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.options import DataOptions
 from mammoview.datasets.vocabulary import translate_assessments, translate_densities, translate_splits
+from mammoview.datasets.wording import examples
 from mammoview.imaging.finding import find_images
 
 
@@ -43,6 +44,8 @@ def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Co
             )
         )
     notes = [OWN_PATIENTS.format(without_patient)] if without_patient else []
+    if sheets := [file.name for file in files_in(path, r".*\.(csv|xlsx?)", depth=0)]:
+        notes.append(f"Not read: {examples(sheets)}. To use a manifest, give it in place of its folder.")
     return Collection(path.resolve().name, tuple(cases), notes=tuple(notes))
 
 

@@ -7,14 +7,15 @@ from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import OWN_PATIENTS, Case, Collection, Skipped
 from mammoview.datasets.importers.finding import patient_in_image
-from mammoview.datasets.layout import Labels, Layout, find_image
+from mammoview.datasets.layout import Layout, find_image
 from mammoview.datasets.options import DataOptions
+from mammoview.datasets.row_labels import RowLabels
 from mammoview.datasets.sheets import BadCell, Row
 from mammoview.datasets.vocabulary import is_missing
 from mammoview.imaging.geometry import Box
+from mammoview.imaging.header import ASPECT_RANGE
 
 _BOX = ("x", "y", "width", "height")
-_MAX_ASPECT = 10
 
 
 def read_manifest(layout: Layout, options: DataOptions, progress: Progress) -> Collection:
@@ -22,9 +23,9 @@ def read_manifest(layout: Layout, options: DataOptions, progress: Progress) -> C
     absent = [role for role in _BOX if role not in layout.roles]
     if absent and ("x" in layout.roles or "y" in layout.roles):
         raise InputError(f"{sheet.path}: a box needs the columns x, y, width and height. Missing: {', '.join(absent)}.")
-    name = sheet.path.resolve().parent.name if sheet.path.stem.lower() == "manifest" else sheet.path.stem
+    name = sheet.path.resolve().parent.name if sheet.path.stem.lower() == "manifest" else sheet.path.name
     rows = list(sheet)
-    labels = Labels(layout, rows, options)
+    labels = RowLabels(layout, rows, options)
     patient_in = cache(patient_in_image)
     cases, skipped, without_patient = [], [], 0
     for row in rows:
@@ -41,9 +42,18 @@ def read_manifest(layout: Layout, options: DataOptions, progress: Progress) -> C
         patient = text.pop("patient", "") or patient_in(image)
         without_patient += not patient
         patient = patient or f"{name}/{text.get('lesion') or written}"
-        own = {field: text.pop(field, "") for field in ("density", "assessment", "lesion", "split", "source")}
-        case_id = row.cell(layout.column("id")) or written
-        cases.append(Case(case_id, image, box, patient, aspect=aspect, frame=frame, carried=text, placement="", **own))
+        cases.append(
+            Case(
+                id=row.cell(layout.column("id")) or written,
+                image=image,
+                box=box,
+                patient=patient,
+                aspect=aspect,
+                frame=frame,
+                **{field: text.pop(field, "") for field in ("density", "assessment", "lesion", "split", "source")},
+                carried=text,
+            )
+        )
     notes = [*labels.notes, OWN_PATIENTS.format(without_patient)] if without_patient else labels.notes
     return Collection(name, tuple(cases), tuple(skipped), notes=tuple(notes))
 
@@ -69,10 +79,8 @@ def _aspect(layout: Layout, row: Row) -> float | None:
     if column is None or is_missing(row.cells[column]):
         return None
     aspect = layout.sheet.number(row, column)
-    if not 1 / _MAX_ASPECT <= aspect <= _MAX_ASPECT:
-        raise BadCell(
-            layout.sheet.where(row, column), f"an aspect must lie between {1 / _MAX_ASPECT} and {_MAX_ASPECT}"
-        )
+    if not ASPECT_RANGE[0] <= aspect <= ASPECT_RANGE[1]:
+        raise BadCell(layout.sheet.where(row, column), "an aspect must lie between {:g} and {:g}".format(*ASPECT_RANGE))
     return aspect
 
 

@@ -1,8 +1,10 @@
 """mini-MIAS: its films, and the list of their lesions."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
+from mammoview.core.errors import InputError
 from mammoview.core.labels import BENIGN, MALIGNANT, MIAS_DENSITIES, NORMAL
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import ABSENT, Case, Collection, Skipped, distinct_ids
@@ -10,6 +12,7 @@ from mammoview.datasets.importers.finding import files_in
 from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.normals import lesions_on_breast, place_normals
 from mammoview.datasets.options import DataOptions
+from mammoview.datasets.sheets import read_sheet
 from mammoview.datasets.vocabulary import Translation, translate_densities
 from mammoview.imaging.geometry import Box
 from mammoview.imaging.names import MIAS_SIDE_PIXELS, mias_patient
@@ -19,27 +22,37 @@ CREDIT = (
     "Truth data by C. R. M. Boggis and I. Hutt. For research use only."
 )
 _MAX_LIST_BYTES = 2**17
+_COLUMNS = "refnum", "bg", "class", "severity", "x", "y", "radius"
 _ROW = re.compile(
-    r"(?P<film>MDB\d{3})\W+(?P<density>[FGD])\W+(?P<type>NORM|CALC|CIRC|SPIC|MISC|ARCH|ASYM)\b"
-    r"(\W+(?P<severity>[BM])\b(\W+(?P<x>\d+)(\.0+)?\W+(?P<y>\d+)(\.0+)?\W+(?P<radius>\d+))?)?"
+    r"(?P<film>MDB\d{3})(\W+(?P<density>[FGD])\W+((?P<normal>NORM)\b|"
+    r"(?P<type>CALC|CIRC|SPIC|MISC|ARCH|ASYM)\W+(?P<severity>[BM])\b"
+    r"(\W+(?P<x>\d+)(\.0+)?\W+(?P<y>\d+)(\.0+)?\W+(?P<radius>\d+))?))?"
 )
 _ASSESSMENTS = {"B": BENIGN, "M": MALIGNANT}
 
 
 def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Collection:
     films, densities = _films(path), _densities(options)
-    rows = [row for row in _rows(path) if row["type"] == "NORM" or options.wants(calcification=row["type"] == "CALC")]
+    rows = [row for row in _rows(path) if not row["type"] or options.wants(calcification=row["type"] == "CALC")]
     cases, skipped = [], []
     for name, row in zip(distinct_ids(row["film"].lower() for row in rows), rows, strict=True):
         if row["film"] not in films:
             skipped.append(Skipped(name, ABSENT))
-        elif row["type"] != "NORM" and not row["radius"]:
+        elif not row["density"]:
+            skipped.append(Skipped(name, f"its row in the list cannot be read ({row.string.strip()})"))
+        elif row["type"] and not row["radius"]:
             skipped.append(Skipped(name, "the list gives no centre for the lesion"))
         else:
-            box, assessment = (None, NORMAL) if row["type"] == "NORM" else (_box(row), _ASSESSMENTS[row["severity"]])
-            patient, density = mias_patient(int(row["film"][3:])), densities[row["density"]]
             cases.append(
-                Case(name, films[row["film"]], box, patient, density, assessment, carried={"type": row["type"]})
+                Case(
+                    id=name,
+                    image=films[row["film"]],
+                    box=_box(row) if row["type"] else None,
+                    patient=mias_patient(int(row["film"][3:])),
+                    density=densities[row["density"]],
+                    assessment=_ASSESSMENTS.get(row["severity"], NORMAL),
+                    carried={"type": row["type"] or row["normal"]},
+                )
             )
     lesions, off_breast = lesions_on_breast([case for case in cases if case.box], jobs, progress.part(0, 0.4))
     normal_films = [case for case in cases if case.assessment == NORMAL]
@@ -50,10 +63,22 @@ def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Co
 
 
 def _rows(path: Path) -> list[re.Match[str]]:
-    """Of the fullest list. The original has prose above its rows, and copies are CSV with a header."""
+    """Of the list with the most rows that can be read."""
     listings = files_in(path, r".*\.(txt|csv|tsv)") if path.is_dir() else [path]
-    texts = (listing.read_text("ascii", "replace") for listing in listings if listing.stat().st_size < _MAX_LIST_BYTES)
-    return max(([*filter(None, map(_ROW.search, text.upper().splitlines()))] for text in texts), key=len, default=[])
+    best: list[re.Match[str]] = []
+    for listing in (listing for listing in listings if listing.stat().st_size < _MAX_LIST_BYTES):
+        rows = [row for line in _lines(listing) if (row := _ROW.search(line.upper()))]
+        best = max(best, rows, key=lambda rows: sum(bool(row["density"]) for row in rows))
+    return best
+
+
+def _lines(listing: Path) -> list[str]:
+    """The original is prose and then rows of words. Copies are tables with a header, in any order of columns."""
+    with suppress(InputError):
+        sheet = read_sheet(listing, _COLUMNS)
+        columns = list(map(sheet.require, _COLUMNS))
+        return [" ".join(map(row.cell, columns)) for row in sheet]
+    return listing.read_text("ascii", "replace").splitlines()
 
 
 def _films(path: Path) -> dict[str, Path]:

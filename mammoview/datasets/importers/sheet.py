@@ -6,8 +6,9 @@ from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Collection
 from mammoview.datasets.importers.importer import Importer, LabelMeanings
 from mammoview.datasets.importers.manifest import read_manifest
-from mammoview.datasets.layout import Labels, read_layout
+from mammoview.datasets.layout import read_layout
 from mammoview.datasets.options import DataOptions
+from mammoview.datasets.row_labels import RowLabels
 from mammoview.datasets.sheets import SHEET_SUFFIXES, Row
 from mammoview.datasets.table import FeatureTable
 from mammoview.datasets.table_file import read_table
@@ -25,7 +26,7 @@ def _labels(path: Path, options: DataOptions) -> LabelMeanings:
     for row in layout.sheet:
         distinct.setdefault(tuple(row.cells[column] for column in columns.values()), row)
     rows = list(distinct.values())
-    translations = Labels(layout, rows, options).translations
+    translations = RowLabels(layout, rows, options).translations
     return {
         role: {cell: translations[column].get(cell) for cell in sorted({row.cells[column] for row in rows} - {""})}
         for role, column in columns.items()
