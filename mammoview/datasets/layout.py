@@ -111,7 +111,7 @@ def is_personal(title: str) -> bool:
 def find_image(sheet: Sheet, cell: str) -> Path | None:
     """Windows writes backslashes, and macOS writes an accent apart from its letter."""
     written = cell.replace("\\", "/")
-    for name in dict.fromkeys([written, unicodedata.normalize("NFC", written), unicodedata.normalize("NFD", written)]):
+    for name in written, unicodedata.normalize("NFD", written):
         with suppress(OSError):  # a name may be too long
             if (image := sheet.path.parent / name).is_file():
                 return image.absolute()

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -181,7 +182,9 @@ def _is_totals(cells: list[str]) -> bool:
 
 def _cleaned(cells: list[str]) -> list[str]:
     stripped = list(map(str.strip, cells))
-    return list(map(unguard_text, stripped)) if "'" in "".join(stripped) else stripped
+    if (text := "".join(stripped)).isascii() and "'" not in text:
+        return stripped
+    return [unguard_text(unicodedata.normalize("NFC", cell)) for cell in stripped]  # macOS splits accents off
 
 
 def _check_size(path: Path, rows: int, columns: int) -> None:

@@ -1,7 +1,6 @@
 """Turns the labels that people write into ours."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -77,10 +76,7 @@ def _translate(cells: list[str], words: Mapping[str, str], chosen: Mapping[str, 
 def unify_spellings(cells: Iterable[str]) -> Translation:
     """Cells that differ only in case, spacing or a final stop all take their commonest spelling."""
     commonest: dict[str, str] = {}
-    spaced = {
-        cell: " ".join(unicodedata.normalize("NFC", without_point(cell)).split())
-        for cell, _ in Counter(cells).most_common()
-    }
+    spaced = {cell: " ".join(without_point(cell).split()) for cell, _ in Counter(cells).most_common()}
     return {
         cell: "" if is_missing(text) else commonest.setdefault(text.casefold().rstrip("."), text)
         for cell, text in spaced.items()

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from threading import Thread
@@ -17,9 +18,16 @@ _MOST_PROCESSES = 8  # each holds about 200 MB of libraries
 
 
 def map_in_processes(function: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
+    """For two workers or more."""
+
+    def hand_over(item: Item) -> Result:
+        if sys.platform != "win32":  # a process inherits this thread's mask, which shields its start-up from Ctrl+C
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        return pool.submit(function, item).result()
+
     jobs = min(jobs, _MOST_PROCESSES)
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent) as pool:
-        yield from map_in_order(lambda item: pool.submit(function, item).result(), items, jobs)
+        yield from map_in_order(hand_over, items, jobs)
 
 
 def _follow_parent() -> None:
