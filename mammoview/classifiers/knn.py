@@ -6,7 +6,7 @@ from mammoview.classifiers.base import Classifier, ErrorRate, State, share_wrong
 from mammoview.classifiers.catalog import NEIGHBORS
 from mammoview.classifiers.lanes import (
     WIDTH,
-    aligned_zeros,
+    aligned_empty,
     any_lane,
     in_lanes,
     least_lane,
@@ -19,8 +19,10 @@ from mammoview.classifiers.lanes import (
     where,
     with_bits,
 )
+from mammoview.core.errors import InputError
 from mammoview.core.kernels import kernel
 
+MAX_INNER_ROWS = 20_000  # scoring one network takes time in their square, and cannot be stopped midway
 _BLOCK = 4  # training rows compared at once with a lane of queries
 _CHUNK = 64  # training rows whose distances wait in the nearest cache to be ranked
 _NEVER = 2.0**126  # the distance of a row that may not vote
@@ -50,6 +52,11 @@ class NearestNeighbors(Classifier):
 
     def inner_error(self, labels: np.ndarray, patients: np.ndarray, held_out: np.ndarray, *, only: bool) -> ErrorRate:
         """Each row's neighbours are sought among all the other patients."""
+        if len(labels) > MAX_INNER_ROWS:
+            raise InputError(
+                f"With knn inside, an auto-encoder trains on at most {MAX_INNER_ROWS:,} rows, and there are "
+                f"{len(labels):,}. Choose another classifier or reducer."
+            )
         search = _Search(labels, patients, self.neighbors)
         tested = np.flatnonzero(held_out) if only else np.arange(len(labels))
         truth, tested_patients = labels[tested], _one_row(patients[tested])
@@ -87,10 +94,10 @@ class _Search:
         self, known: np.ndarray, queries: np.ndarray, query_patients: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each query's votes for each class, and the class that wins."""
-        keys = aligned_zeros(self.neighbors, queries.shape[1])
+        keys = aligned_empty(self.neighbors, queries.shape[1])
         # Between the same rows each distance serves both ends, if only the nearest is wanted.
         mirror = queries is known and self.neighbors == 1
-        class_mask, work = self.class_mask.view(np.float32), aligned_zeros(_CHUNK + mirror * known.shape[1], WIDTH)
+        class_mask, work = self.class_mask.view(np.float32), aligned_empty(_CHUNK + mirror * known.shape[1], WIDTH)
         _nearest_keys(
             known, self.patients, self.floors, self.class_bits, class_mask, queries, query_patients, keys, work
         )
@@ -149,7 +156,7 @@ def _nearest_keys(
                 key = with_bits(distance, mask, spread(class_bits, row))
                 if mirror:
                     worst, at = minimum(worst, key), (_CHUNK + row) * WIDTH
-                    if row >= start + WIDTH:  # so the last queries, which include padding, are offered to nobody
+                    if row >= start + WIDTH:  # so padding queries are offered to padding rows only
                         store(work, at, minimum(load(work, at), with_bits(distance, mask, load(class_bits, start))))
                 elif any_lane(key < worst):
                     for rank in range(neighbors):

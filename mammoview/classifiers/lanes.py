@@ -30,20 +30,23 @@ Operation = Callable[..., Any]
 
 
 def padded(count: int) -> int:
-    return -(-count // WIDTH) * WIDTH
+    """Whole lanes; and one more where rows of that length would all compete for the same few places in the cache."""
+    lanes = -(-count // WIDTH)
+    return (lanes + (lanes % 16 == 0)) * WIDTH
 
 
-def aligned_zeros(rows: int, columns: int) -> np.ndarray:
-    """A float32 array with `columns` rounded up to whole lanes, none of which straddles two cache lines."""
+def aligned_empty(rows: int, columns: int) -> np.ndarray:
+    """A float32 array with `columns` padded, in which no lanes straddle two cache lines."""
     size = rows * padded(columns)
-    memory = np.zeros(size + WIDTH, np.float32)
+    memory = np.empty(size + WIDTH, np.float32)
     start = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
     return memory[start : start + size].reshape(rows, -1)
 
 
 def in_lanes(columns: np.ndarray) -> np.ndarray:
-    copy = aligned_zeros(*columns.shape)
-    copy[:, : columns.shape[1]] = columns
+    """A copy that kernels can read in lanes: aligned, and with zeros after the last column."""
+    copy = aligned_empty(*columns.shape)
+    copy[:, : columns.shape[1]], copy[:, columns.shape[1] :] = columns, 0
     return copy
 
 
@@ -174,6 +177,7 @@ def any_lane(builder: Any, mask: Any) -> Any:
 
 @_operation(_LANES, _LANES, _LANES)
 def minimum(builder: Any, a: Any, b: Any) -> Any:
+    # As a comparison and a choice, it would turn a store that follows into a masked one, which is slow on AMD.
     return _call(builder, "minnum", a, b)
 
 

@@ -75,7 +75,7 @@ def test_wekas_known_results_on_iris():
 
 
 @given(
-    rows=st.integers(2, 150),
+    rows=st.integers(2, 150) | st.integers(245, 260),
     features=st.integers(1, 6),
     neighbors=st.sampled_from([1, 1, 2, 15, 200]),
     only=st.booleans(),
@@ -128,6 +128,12 @@ def test_awkward_data_gives_probabilities(classifier, case):
     probabilities = classifier.fit(values, labels).predict_proba(np.vstack([values, values[:1] + 1e30]))
     assert probabilities.min() >= 0
     assert probabilities.sum(axis=1) == pytest.approx(1)
+
+
+def test_too_many_rows_for_inner_neighbours_are_refused():
+    rows = np.arange(20_001)
+    with pytest.raises(InputError, match="at most 20,000 rows"):
+        NearestNeighbors().inner_error(rows % 2, rows, rows % 3 == 0, only=False)
 
 
 @pytest.mark.parametrize("wrong", [NearestNeighbors(0), Softmax(0)], ids=repr)

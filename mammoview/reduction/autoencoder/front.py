@@ -14,7 +14,8 @@ class Generation:
     """Generation `number` of `total`; 0 is the first population. Columns are MRE and MCE.
 
     `front` is sorted by MRE. `mean_mre` is the MRE of always answering the mean, and `pca_point` is where PCA at
-    the same d lies. `hypervolume` is the share, from 0 to 1, of the box below (`mean_mre`, 1) that the front dominates.
+    the same d lies. `hypervolume` is the share that the front dominates of the box that reaches to an MCE of 1 and to
+    `mean_mre`, or to generation 0's worst MRE if that is greater.
     """
 
     number: int

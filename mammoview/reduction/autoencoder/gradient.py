@@ -38,6 +38,7 @@ class Loss:
     def gradient(
         self, parameters: np.ndarray, inputs: np.ndarray, targets: np.ndarray, labels: np.ndarray
     ) -> np.ndarray:
+        """`blame` is the loss's derivative by a layer's values. A tied weight collects from both its layers."""
         network, rows = self.network, inputs.shape[1]
         activations = network.activations(parameters[: network.genes], inputs)
         slopes = activations - np.square(activations)
@@ -48,10 +49,8 @@ class Loss:
                 blame *= slopes[layer.target]
             elif self.classification:
                 blame += self._head_blame(parameters, activations[layer.target], labels, gradient)
-            weights = layer.weights(gradient)
-            weights += (
-                blame @ activations[layer.source].T if not layer.transposed else (activations[layer.source] @ blame.T).T
-            )
+            source = activations[layer.source]
+            gradient[layer.weight_genes] += (source @ blame.T if layer.transposed else blame @ source.T).ravel()
             np.matmul(blame, ones, out=gradient[layer.bias_genes])
             if layer is not network.layers[0]:
                 blame = layer.weights(parameters).T @ blame

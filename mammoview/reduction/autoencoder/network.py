@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from mammoview.classifiers.lanes import WIDTH, aligned_zeros, exp2, filled, in_lanes, load, padded, spread, store
+from mammoview.classifiers.lanes import WIDTH, aligned_empty, exp2, filled, in_lanes, load, padded, spread, store
 from mammoview.core.kernels import kernel
 
 _BLOCK = 5  # units summed at once: their lanes fill the registers of an AVX2 processor
@@ -71,19 +71,19 @@ class Network:
 
     def run(self, genome: np.ndarray, lanes: np.ndarray, rows: int) -> tuple[np.ndarray, float]:
         """From columns `in_lanes`, the codes, also in lanes, and the MRE (equation 1) of the `rows` real cases."""
-        codes, errors = self._run(genome, lanes, aligned_zeros(self.units + _BLOCK, WIDTH))
+        codes, errors = self._run(genome, lanes, aligned_empty(self.units + _BLOCK, WIDTH))
         return codes, float(errors[:rows].sum(dtype=np.float64)) / rows
 
     def activations(self, genome: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The value of every unit for every case."""
-        activations = aligned_zeros(self.units + _BLOCK, columns.shape[1])
+        activations = aligned_empty(self.units + _BLOCK, columns.shape[1])
         self._run(genome, in_lanes(columns), activations)
         return activations[: self.units, : columns.shape[1]]
 
     def _run(self, genome: np.ndarray, lanes: np.ndarray, activations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if genome.shape != (self.genes,) or lanes.shape != (self.sizes[0], padded(lanes.shape[1])):
             raise ValueError("the weights or the data do not fit the network")
-        results = aligned_zeros(self.sizes[-1] + 1, lanes.shape[1])
+        results = aligned_empty(self.sizes[-1] + 1, lanes.shape[1])
         _forward(self._plan, genome.take(self._order, mode="wrap"), lanes, activations, results)
         return results[:-1], results[-1]
 
