@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -38,8 +39,14 @@ class Film:
 
     @property
     def mammogram(self) -> Mammogram:
-        self._mammogram = self._mammogram or read_case(self._case)
+        if self._mammogram is None:
+            side = self.cache.get(self.key, "chest wall")
+            self._mammogram = replace(read_case(self._case), known_chest_wall=json.loads(side or "null"))
         return self._mammogram
+
+    def keep_chest_wall(self) -> None:
+        """For work that has found the breast: cutting a patch later need not find it again."""
+        self.remember("chest wall", compute=lambda mammogram: mammogram.breast.chest_wall)
 
     def remember(self, *question: object, compute: Callable[[Mammogram], Any]) -> Any:
         """For answers that JSON can hold."""

@@ -81,6 +81,7 @@ def place_normals(
         request = shape, placement, chance, tuple(others)
         box = Box(*film.remember("normal", _VERSION, Recipe(), request, compute=partial(_find_place, *request)))
         others.append(box)
+        film.keep_chest_wall()
         return replace(case, box=box, placement=placement)
 
     results = dict(for_each_case(place, films, jobs, progress.part(0.4, 1), "Placing normal ROIs"))
@@ -96,6 +97,7 @@ def _spread(shapes: Sequence[_Shape], count: int, random: np.random.Generator) -
 def _measure(lesions: Sequence[Case], jobs: int, progress: Progress) -> list[_Shape | Skipped]:
     def measure(film: Film, lesion: Case) -> _Shape:
         shape = _Shape(*film.remember("shape", _VERSION, Recipe(), lesion.box, compute=partial(_shape_of, lesion.box)))
+        film.keep_chest_wall()
         if shape.box_on_breast < _MIN_ON_BREAST:
             raise InputError("the lesion's centre lies on the background")
         return shape

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from mammoview.imaging.breast import OVERVIEW_SIZE, Breast
+from mammoview.imaging.breast import OVERVIEW_SIZE, Breast, Side
 from mammoview.imaging.geometry import Box
 from mammoview.imaging.header import Header
 from mammoview.imaging.resampling import block_means, resize
@@ -44,6 +44,7 @@ class Mammogram:
     file_tones: tuple[Tone, ...] = ()  # the file's LUTs, then its windows
     frame: int = 0
     coloured: bool = False  # the file was in colour, as no mammogram is
+    known_chest_wall: Side | None = None  # from an earlier `breast`; it is all that a patch needs of that
 
     @property
     def aspect(self) -> float:

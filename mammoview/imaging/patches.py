@@ -78,4 +78,5 @@ def cut_breast(mammogram: Mammogram, size: int, *, with_muscle: bool = False) ->
 
 
 def _chest_wall_left(mammogram: Mammogram, image: Floats) -> Floats:
-    return image if mammogram.breast.chest_wall == "left" else np.ascontiguousarray(image[:, ::-1])
+    chest_wall = mammogram.known_chest_wall or mammogram.breast.chest_wall
+    return image if chest_wall == "left" else np.ascontiguousarray(image[:, ::-1])

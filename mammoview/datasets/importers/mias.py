@@ -26,7 +26,7 @@ _COLUMNS = "refnum", "bg", "class", "severity", "x", "y", "radius"
 _ROW = re.compile(
     r"(?P<film>MDB\d{3})(\W+(?P<density>[FGD])\W+((?P<normal>NORM)\b|"
     r"(?P<type>CALC|CIRC|SPIC|MISC|ARCH|ASYM)\W+(?P<severity>[BM])\b"
-    r"(\W+(?P<x>\d+)(\.0+)?\W+(?P<y>\d+)(\.0+)?\W+(?P<radius>\d+))?))?"
+    r"([\s,;]+(?P<x>\d+\.?\d*)[\s,;]+(?P<y>\d+\.?\d*)[\s,;]+(?P<radius>\d+\.?\d*)[\s,;]*$)?))?"
 )
 _ASSESSMENTS = {"B": BENIGN, "M": MALIGNANT}
 
@@ -91,8 +91,8 @@ def _densities(options: DataOptions) -> Translation:
 
 
 def _box(row: re.Match[str]) -> Box:
-    side = 2 * int(row["radius"])
-    return Box.centred(int(row["x"]), MIAS_SIDE_PIXELS - int(row["y"]), side, side)  # its y counts from the bottom
+    x, y_from_bottom, radius = map(float, row.group("x", "y", "radius"))
+    return Box.centred(x, MIAS_SIDE_PIXELS - y_from_bottom, 2 * radius, 2 * radius)
 
 
 IMPORTER = Importer(
