@@ -26,6 +26,7 @@ from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.patches import check_box, cut_patch
 from mammoview.imaging.recipe import Recipe
 
+_USUAL_RECIPE, _UNWATCHED = Recipe(), Progress()
 _SAMPLED_ROWS = 32
 _MIN_TURNS = 500
 _LARGE_PATCH = 750  # pixels
@@ -40,9 +41,9 @@ class _Identity(NamedTuple):
 def to_table(
     data: Collection | FeatureTable,
     sets: Sequence[str] = DEFAULT_SETS,
-    recipe: Recipe = Recipe(),
+    recipe: Recipe = _USUAL_RECIPE,
     jobs: int = 1,
-    progress: Progress = Progress(),
+    progress: Progress = _UNWATCHED,
     *,
     processes: bool = False,
 ) -> FeatureTable:

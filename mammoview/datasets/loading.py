@@ -16,10 +16,11 @@ from mammoview.datasets.pooling import pool
 from mammoview.datasets.table import FeatureTable
 
 Data = Collection | FeatureTable
+_NO_CHOICES, _UNWATCHED = DataOptions(), Progress()
 
 
 def load_data(
-    paths: Sequence[Path], options: DataOptions = DataOptions(), progress: Progress = Progress(), jobs: int = 1
+    paths: Sequence[Path], options: DataOptions = _NO_CHOICES, progress: Progress = _UNWATCHED, jobs: int = 1
 ) -> Data:
     """Several paths are pooled."""
     paths = list({path.resolve(): path for path in map(located, paths)}.values())
