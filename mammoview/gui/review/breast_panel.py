@@ -52,6 +52,7 @@ class BreastPanel(QWidget):
             row.suspicion.lineEdit().returnPressed.connect(viewer.setFocus)
             for column, field in enumerate(row.fields, 1):
                 field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+                field.setFixedHeight(row.density.sizeHint().height())
                 grid.addWidget(field, number, column)
         grid.addWidget(self.finish_button, len(SIDES) + 1, 0, 1, -1)
         session.changed.connect(self._refresh)

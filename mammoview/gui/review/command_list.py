@@ -15,10 +15,6 @@ from mammoview.reviews.shapes import BOX, ELLIPSE, FREEHAND, LINE
 if TYPE_CHECKING:
     from mammoview.gui.review.workspace import ReviewWorkspace
 
-ALWAYS_POSSIBLE = ("open", "open-folder", "phantom", "open-review", "recent", "undo", "redo", "search")
-# These would show a blinded reader who the patient is, or what the truth is.
-UNBLINDING = ("pdf", "pdf-all", "findings-csv", "breasts-csv", "sr", "research", "header", "study")
-
 
 def review_commands(workspace: "ReviewWorkspace") -> list[Command]:
     menus = _file_menu, _edit_menu, _view_menu, _mark_menu, _exam_menu, _study_menu
@@ -76,7 +72,7 @@ def _edit_menu(w: "ReviewWorkspace") -> Iterator[Command]:
 def _view_menu(w: "ReviewWorkspace") -> Iterator[Command]:
     viewer = w.viewer
     hangings = {
-        OVERVIEW: "Four views (again for a row)",
+        OVERVIEW: "Four views (again for a square)",
         CC: "CC pair",
         MLO: "MLO pair",
         SINGLE: "One view",

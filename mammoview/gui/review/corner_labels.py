@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
 from mammoview.gui import theme
@@ -11,6 +11,7 @@ from mammoview.gui.review.session import Session
 from mammoview.gui.review.viewer_state import ViewerState
 
 _MARGIN = 8
+_BACKING = QColor(0, 0, 0, 200)  # unseen over air; over a film's edge or tissue it keeps the text readable
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,8 @@ def paint_lines(painter: QPainter, lines: list[Line], pane: QRectF, *, right: bo
         metrics = painter.fontMetrics()
         text = metrics.elidedText(line.text, Qt.TextElideMode.ElideRight, int(pane.width()) - 2 * _MARGIN)
         x = pane.right() - _MARGIN - metrics.horizontalAdvance(text) if right else pane.left() + _MARGIN
-        for colour, shift in (("black", 1), (line.colour, 0)):
-            painter.setPen(QColor(colour))
-            painter.drawText(QPointF(x + shift, y + metrics.ascent() + shift), text)
+        painter.fillRect(QRect(round(x) - 3, round(y), metrics.horizontalAdvance(text) + 6, metrics.height()), _BACKING)
+        painter.setPen(QColor(line.colour))
+        painter.drawText(QPointF(x, y + metrics.ascent()), text)
         y += metrics.height()
     painter.setFont(plain)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QSizePolicy, QSpinBox, QWidget
 
+from mammoview.gui import theme
 from mammoview.gui.widgets import push_button
 
 _NOT_GIVEN = "–"
@@ -28,6 +29,8 @@ class Choice(QComboBox):
 
     def show_value(self, word: str) -> None:
         self.setCurrentIndex(self.findData(word) if word else -1)
+        if (style := "" if word else f"Choice {{ color: {theme.MUTED}; }}") != self.styleSheet():
+            self.setStyleSheet(style)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

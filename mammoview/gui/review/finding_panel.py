@@ -21,6 +21,10 @@ from mammoview.reviews.document import CATEGORIES, LESION_TYPES, Exam, Finding
 from mammoview.reviews.editing import partners
 from mammoview.reviews.prediction import Prediction
 
+_ADVICE = (
+    "Drag round anything that catches your eye, or click on it, to mark a finding and have it classified.\n\n"
+    "The keys 0 to 6 give its BI-RADS, or that of the breast under the pointer. F1 lists all keys."
+)
 _MOST_ROWS = 3
 _PATIENCE_MILLISECONDS = 120  # an answer that comes sooner replaces the last one without a flicker between
 
@@ -138,11 +142,7 @@ class FindingPanel(QWidget):
     def _show_answer(self) -> None:
         exam, finding = self._session.exam, self._session.finding
         if not (exam and finding):
-            self._show_message(
-                "Click a finding to see it here, or draw another."
-                if exam and exam.reading.findings
-                else "Drag round anything that catches your eye, or click on it, to see its predicted class."
-            )
+            self._show_message(_ADVICE)
             return
         question = Question.about(exam, finding)
         if self._session.review.hides_predictions(exam):

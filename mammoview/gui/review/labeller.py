@@ -75,8 +75,6 @@ class Labeller:
             return
         if other := other or next(reversed(editing.partners(exam, finding)), None):
             self._session.edit("joining", editing.join_findings(exam, finding, other))
-        else:
-            self._say("No finding in another view of this breast is free to join.")
 
     def split(self) -> None:
         if (exam := self._session.exam) and (finding := self._session.finding) and len(finding.rois) > 1:

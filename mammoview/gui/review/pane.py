@@ -1,11 +1,12 @@
 """One image on screen."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
 from mammoview.gui import theme
 from mammoview.gui.review import corner_labels
+from mammoview.gui.review.camera import Projection
 from mammoview.gui.review.drags import Drag, handles
 from mammoview.gui.review.hanging import ImageRef
 from mammoview.gui.review.painting import (
@@ -20,12 +21,13 @@ from mammoview.gui.review.painting import (
     verdict,
 )
 from mammoview.gui.review.session import Session
-from mammoview.gui.review.viewer_state import Hung, ViewerState
+from mammoview.gui.review.viewer_state import Hung, Look, ViewerState
 from mammoview.imaging.geometry import Box, Point
 from mammoview.reviews.document import LEFT, Roi
 from mammoview.reviews.shapes import LINE, Shape
 
 _LENS_SIDE = 260
+_MAP_SIZE, _MAP_MARGIN = (48, 84), 8
 _FRAME_BAR_WIDTH = 10
 
 
@@ -85,6 +87,8 @@ class Pane(QWidget):
                 painter.drawText(self.rect().adjusted(16, 16, -16, -16), flags, self.message)
             if ref:
                 self._paint_corners(painter, ref)
+            if ref and hung and ref == self._state.active:
+                self._paint_map(painter, ref, hung)
             if ref and hung and self.lens:
                 self._paint_lens(painter, ref, hung, self.lens)
 
@@ -132,15 +136,33 @@ class Pane(QWidget):
             lines = corner_labels.bottom_lines(self._state, ref)
             corner_labels.paint_lines(painter, lines, pane, right=right, bottom=True)
 
+    def _paint_map(self, painter: QPainter, ref: ImageRef, hung: Hung) -> None:
+        """Where in the breast a close view lies, halfway down the side away from the chest wall."""
+        if not (small := self._state.overlook(ref, _MAP_SIZE)):
+            return
+        area, pane = Box(0, 0, *_MAP_SIZE), Box(0, 0, self.width(), self.height())
+        x = pane.width - area.width - _MAP_MARGIN if self._state.placements[ref].wall_on_left else _MAP_MARGIN
+        painter.save()
+        painter.translate(x, (pane.height - area.height) // 2)
+        self._paint_inset(painter, PicturePainter(hung.first, Look()), hung, small, area)
+        painter.setClipRect(rectangle(area))
+        painter.setPen(QColor(theme.ACCENT))
+        painter.drawRect(rectangle(small.box_to_pane(self._state.projection(ref).box_to_image(pane))))
+        painter.restore()
+
+    def _paint_inset(
+        self, painter: QPainter, greys: PicturePainter, hung: Hung, projection: Projection, area: Box
+    ) -> None:
+        painter.setClipRect(rectangle(area))
+        painter.fillRect(rectangle(area), Qt.GlobalColor.black)
+        greys.paint(painter, hung.picture, projection, area, self._state.ratio)
+        painter.setClipping(False)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QColor(theme.DISABLED))
+        painter.drawRect(rectangle(area))
+
     def _paint_lens(self, painter: QPainter, ref: ImageRef, hung: Hung, at: Point) -> None:
         """Shows every stored pixel, and at least doubles what is on screen."""
         factor = max(1 / self._state.magnification(ref), 2)
         lens, projection = Box.centred(*at, _LENS_SIDE, _LENS_SIDE), self._state.projection(ref).magnified(factor, *at)
-        painter.setClipRect(rectangle(lens))
-        painter.fillRect(rectangle(lens), Qt.GlobalColor.black)
-        self._picture_painter(hung).paint(painter, hung.picture, projection, lens, self._state.ratio)
-        painter.setClipping(False)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.setPen(QPen(QColor(theme.MUTED), 1))
-        painter.drawRect(rectangle(lens))
-        painter.drawText(QPointF(lens.x + 6, lens.bottom - 6), f"{factor * self._state.magnification(ref):.0%}")
+        self._paint_inset(painter, self._picture_painter(hung), hung, projection, lens)

@@ -28,7 +28,7 @@ from mammoview.reviews.prediction import Prediction
 _DOTS_PER_INCH = 96
 _FOOTER_HEIGHT = 24
 _CLOSE_UP_SIDE = 130
-_OVERVIEW_HEIGHT = 300
+_OVERVIEW_HEIGHT = 380
 _DISCLAIMER = f"MammoView {__version__}. Research software, not a medical device."
 _RISK = (
     "A model's probabilities describe the ROI, not the exam. They come from data rich in lesions: no screening risk."
@@ -45,7 +45,7 @@ def write_report(review: Review, titles: Mapping[str, str], path: Path, progress
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(44, 40, 44, 28))
+    writer.setPageMargins(QMarginsF(18, 16, 18, 10))  # millimetres
     writer.setResolution(_DOTS_PER_INCH)
     writer.setCreator("MammoView")
     pages = 0
@@ -98,7 +98,17 @@ class _ExamPages:
             _quiet(_RISK) if any(finding.prediction for finding in exam.reading.findings) else "",
         ]
         self._document.setHtml("".join(parts))
+        self._keep_tables_whole()
         return self._document
+
+    def _keep_tables_whole(self) -> None:
+        height = self._document.pageSize().height()
+        for table in self._document.rootFrame().childFrames():
+            place = self._document.documentLayout().frameBoundingRect(table)
+            if place.top() // height != place.bottom() // height:
+                style = table.frameFormat()
+                style.setPageBreakPolicy(style.PageBreakFlag.PageBreak_AlwaysBefore)
+                table.setFrameFormat(style)
 
     def _breast_rows(self) -> Iterator[Sequence[str]]:
         exam = self._exam
@@ -138,8 +148,9 @@ class _ExamPages:
 
 def _answer(prediction: Prediction) -> str:
     lines = ["no class" if prediction.label is None else "uncertain" if prediction.uncertain else prediction.label]
-    for shares in filter(None, (prediction.assessment or prediction.probabilities, prediction.density)):
-        lines.append(", ".join(f"{label} {share:.0%}" for label, share in shares.items()))
+    for title, shares in ("ROI", prediction.assessment or prediction.probabilities), ("Density", prediction.density):
+        if shares:
+            lines.append(f"{title}: " + ", ".join(f"{label} {share:.0%}" for label, share in shares.items()))
     return "\n".join((*lines, f"By: {prediction.model_name}", *prediction.warnings))
 
 
@@ -154,7 +165,7 @@ def _quiet(text: str) -> str:
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = ["".join(f"<th>{title}</th>" for title in header)]
     lines += ["".join(f"<td>{_text(cell or '–')}</td>" for cell in row) for row in rows]
-    return f"<table width=100% cellpadding=2>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+    return f"<table width=100% cellpadding=2 style='margin-top: 8px'>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
 
 
 def _paint_page(painter: QPainter, document: QTextDocument, page: int, footer: str) -> None:

@@ -156,6 +156,8 @@ class Pointer(QObject):
         pane.update()
         exam = self._exam_at(ref)
         if button == _Button.RightButton and not self._has_moved:
+            if exam and pane.hung and (roi := roi_at(pane.rois(), self._state.projection(ref), self._pressed_at)):
+                self._session.select(roi)
             self.menu_requested.emit(event.globalPosition().toPoint())
         elif button == _Button.LeftButton and not exam:
             self.refused.emit("A prior is shown for comparison. To mark it, choose it in the worklist.")

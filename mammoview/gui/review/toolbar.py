@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton
 from mammoview.core.paths import resource
 from mammoview.gui import theme
 from mammoview.gui.commands import CommandSet
+from mammoview.gui.review.autosave import Autosave
 from mammoview.gui.review.hanging import CC, MLO, OVERVIEW, PRIOR, SINGLE, ImageRef, in_order
 from mammoview.gui.review.session import Session
 from mammoview.gui.review.viewer import Viewer
@@ -27,9 +28,9 @@ _ICON_SIZE = QSize(20, 20)
 
 
 class Toolbar(QToolBar):
-    def __init__(self, commands: CommandSet, session: Session, viewer: Viewer) -> None:
+    def __init__(self, commands: CommandSet, session: Session, viewer: Viewer, autosave: Autosave) -> None:
         super().__init__("Tools")
-        self._session, self._viewer = session, viewer
+        self._session, self._viewer, self._autosave = session, viewer, autosave
         self.setObjectName("Tools")
         self.setMovable(False)
         self.setIconSize(_ICON_SIZE)
@@ -49,6 +50,8 @@ class Toolbar(QToolBar):
         self.note.setMinimumWidth(1)
         self.addWidget(self.note)
         viewer.changed.connect(self._refresh)
+        session.changed.connect(self._name_review)
+        autosave.changed.connect(self._name_review)
         self._refresh()
 
     def _add(self, commands: CommandSet, name: str) -> None:
@@ -77,6 +80,16 @@ class Toolbar(QToolBar):
         self.views.setText(f"{unseen} more {'view' if unseen == 1 else 'views'} ▾")
 
     @Slot()
+    def _name_review(self) -> None:
+        review, path = self._session.review, self._autosave.path
+        if review.running_study:
+            self.note.setText(f"{'Blinded study' if review.blinded else 'Study'}, read by {review.reader}")
+        elif path and not self._autosave.problem:
+            self.note.setText("Saved" if self._session.anonymous else f"Saved in {path.stem}")
+        else:
+            self.note.clear()
+
+    @Slot()
     def _list_tones(self) -> None:
         self.tones.menu().clear()
         for name in self._viewer.tone_names():
@@ -90,12 +103,14 @@ class Toolbar(QToolBar):
 
 
 def _icon(name: str) -> QIcon:
-    icon = QIcon(str(resource("icons", "review", f"{name.lower()}.svg")))
-    faded = icon.pixmap(_ICON_SIZE * 2)
-    with QPainter(faded) as painter:  # the style's own disabled look is too like these grey icons
-        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-        painter.fillRect(faded.rect(), QColor(theme.DISABLED))
-    icon.addPixmap(faded, QIcon.Mode.Disabled)
+    """With a disabled look of its own, as the style's is too like these grey drawings."""
+    drawing, icon = QIcon(str(resource("icons", "review", f"{name.lower()}.svg"))), QIcon()
+    for ratio in (1, 2):
+        icon.addPixmap(pixmap := drawing.pixmap(_ICON_SIZE * ratio, 1))
+        with QPainter(pixmap) as painter:
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+            painter.fillRect(pixmap.rect(), QColor(theme.DISABLED))
+        icon.addPixmap(pixmap, QIcon.Mode.Disabled)
     return icon
 
 

@@ -21,7 +21,7 @@ from mammoview.reviews.document import Exam, ImageRecord, Roi
 from mammoview.reviews.editing import reshape_roi
 
 _MOST_PANES = 4
-_IN_ONE_ROW = "review/in-one-row"
+_IN_ONE_ROW = "review/in-one-row"  # on a wide screen a row shows each breast up to twice as large as a square
 _GAP = 1
 _NUDGE = 2  # pane pixels
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
@@ -36,7 +36,7 @@ class Viewer(QWidget):
         self.state = ViewerState()
         self.hanging = self._before_single = OVERVIEW
         self._prior_view = CC
-        self._in_one_row = bool(context.settings.value(_IN_ONE_ROW, False, bool))
+        self._in_one_row = bool(context.settings.value(_IN_ONE_ROW, True, bool))
         self.pointer = Pointer(session, self.state, self)
         self.panes = [Pane(session, self.state, self) for _ in range(_MOST_PANES)]
         for pane in self.panes:
@@ -66,7 +66,7 @@ class Viewer(QWidget):
         return bool(wanted) and all(self._loader.picture(*one) or self._loader.problem(*one) for one in wanted)
 
     def hang(self, name: str) -> None:
-        """Asked for again, four views turn from a square to a row, and priors from CC to MLO, and back."""
+        """Asked for again, four views turn from a row to a square, and priors from CC to MLO, and back."""
         if not (exam := self._session.exam):
             return
         if name == self.hanging == OVERVIEW:

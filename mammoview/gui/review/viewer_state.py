@@ -15,6 +15,7 @@ from mammoview.reviews.shapes import BOX
 
 _MOST_MAGNIFICATION = 32
 _LEAST_OF_FIT = 0.5
+_LEAST_ZOOM_FOR_MAP = 2.5
 
 
 class Fit(Enum):
@@ -139,6 +140,7 @@ class ViewerState:
     def step_quadrant(self, ref: ImageRef, step: int) -> tuple[int, int] | None:
         """Gives the number of the view now shown and how many there are; None on the step back out to the whole."""
         views = quadrants(self._area(Fit.BREAST), self._life_size(ref), self.pane)
+        views = list(filter(self._shows_breast, views)) or views
         number = views.index(self.view) + step if self.view in views else 0 if step > 0 else len(views) - 1
         inside = 0 <= number < len(views)
         self.view = views[number] if inside else Fit.BREAST
@@ -148,6 +150,20 @@ class ViewerState:
         placement = self.placements[ref]
         if not Box(0, 0, *self.pane).contains(*self.projection(ref).to_pane(*box.centre)):
             self.view = Camera(self.camera.scale, *placement.from_wall(box).centre)
+
+    def overlook(self, ref: ImageRef, size: Size) -> Projection | None:
+        """Of the whole breast into a small map; None while the pane shows most of it anyway."""
+        if self.camera.scale < _LEAST_ZOOM_FOR_MAP * self._fitted(Fit.BREAST).scale:
+            return None
+        placement = self.placements[ref]
+        return Camera.fitting(placement.from_wall(placement.breast), size, centred=False).projection(placement, size)
+
+    def _shows_breast(self, camera: Camera) -> bool:
+        visible = Box(0, 0, *self.pane)
+        return any(
+            hung.first.mammogram.breast.share(camera.projection(self.placements[ref], self.pane).box_to_image(visible))
+            for ref, hung in self.hung.items()
+        )
 
     def _life_size(self, ref: ImageRef) -> float:
         return 1 / (self.placements[ref].pixel[0] * self.ratio)

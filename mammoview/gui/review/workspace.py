@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, Slot
-from PySide6.QtGui import QKeySequence, QResizeEvent, QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
 
 from mammoview.gui.commands import CommandSet
 from mammoview.gui.context import AppContext
 from mammoview.gui.review.autosave import Autosave
 from mammoview.gui.review.breast_panel import BreastPanel
-from mammoview.gui.review.command_list import ALWAYS_POSSIBLE, UNBLINDING, review_commands
+from mammoview.gui.review.command_list import review_commands
+from mammoview.gui.review.command_states import CommandStates
 from mammoview.gui.review.exporter import Exporter
 from mammoview.gui.review.finding_panel import FindingPanel
 from mammoview.gui.review.image_lister import ImageLister
@@ -32,7 +33,7 @@ from mammoview.gui.workspace import Workspace
 from mammoview.imaging.geometry import Box
 from mammoview.reviews.review_file import REVIEW_SUFFIX
 
-_WORKLIST_WIDTH, _PANEL_WIDTH = 220, 312
+_WORKLIST_WIDTH, _PANEL_WIDTH = 204, 312
 _POINTER_MENU = "delete", "join", "split", "", "fit", "life-size", "reset-tone", "", "correct", "header"
 
 
@@ -56,17 +57,13 @@ class ReviewWorkspace(Workspace):
         self.breasts = BreastPanel(session, self.labeller, viewer)
         self.banner = SaveBanner(self.autosave, self.files.save_as)
         self.commands = CommandSet(review_commands(self), self)
-        self.commands["delete"].setShortcuts([QKeySequence(key) for key in ("X", "Del", "Backspace")])
-        self.toolbar = Toolbar(self.commands, session, viewer)
+        CommandStates(self.commands, session, viewer)
+        self.toolbar = Toolbar(self.commands, session, viewer, self.autosave)
         self.welcome = self._make_welcome()
         self._lay_out()
 
-        session.changed.connect(self._offer_commands)
         session.exam_shown.connect(self._show_page)
-        viewer.changed.connect(self._show_switches)
         viewer.pointer.menu_requested.connect(self._show_pointer_menu)
-        self.autosave.changed.connect(self._name_review)
-        self._offer_commands()
 
     def resume(self) -> None:
         self.files.resume()
@@ -108,6 +105,7 @@ class ReviewWorkspace(Workspace):
         self.setCentralWidget(_column(self.banner, self.viewer))
         panel = _column(self.findings, self.breasts, margins=(4, 0, 8, 6))
         panel.setMinimumWidth(_PANEL_WIDTH)
+        self.worklist.setMinimumWidth(_WORKLIST_WIDTH)
         left = self.add_dock("Worklist", self.worklist, Qt.DockWidgetArea.LeftDockWidgetArea)
         right = self.add_dock("Findings", panel, Qt.DockWidgetArea.RightDockWidgetArea)
         self.resizeDocks([left, right], [_WORKLIST_WIDTH, _PANEL_WIDTH], Qt.Orientation.Horizontal)
@@ -117,45 +115,6 @@ class ReviewWorkspace(Workspace):
         self.welcome.setVisible(not self.session.review.exams)
         self.welcome.raise_()
         (self.viewer if self.session.review.exams else self.welcome).setFocus()
-
-    @Slot()
-    def _offer_commands(self) -> None:
-        session, review, finding = self.session, self.session.review, self.session.finding
-        conditions = {
-            "undo": session.history.done,
-            "redo": session.history.undone,
-            "delete": session.selected,
-            "join": finding,
-            "split": finding and len(finding.rois) > 1,
-            "lesion-type": finding,
-            "note": finding,
-            "unread": session.exam and session.exam.read,
-            "header": not session.anonymous,
-            "remove": not review.study,
-            "study": session.cases,
-            "end-study": review.running_study,
-        }
-        for command in self.commands.commands:
-            possible = (session.exam or command.id in ALWAYS_POSSIBLE) and conditions.get(command.id, True)
-            self.commands[command.id].setEnabled(bool(possible) and not (review.blinded and command.id in UNBLINDING))
-        for name, steps in ("undo", session.history.done), ("redo", session.history.undone):
-            self.commands[name].setText(f"{name.capitalize()} {steps[-1].title if steps else ''}".strip())
-        self._name_review()
-
-    @Slot()
-    def _show_switches(self) -> None:
-        self.commands[self.viewer.hanging].setChecked(True)
-        self.commands["marks"].setChecked(not self.viewer.state.shows_marks)
-
-    @Slot()
-    def _name_review(self) -> None:
-        review, path = self.session.review, self.autosave.path
-        if review.running_study:
-            self.toolbar.note.setText(f"{'Blinded study' if review.blinded else 'Study'}, read by {review.reader}")
-        elif path and not self.autosave.problem:
-            self.toolbar.note.setText("Saved" if self.session.anonymous else f"Saved in {path.stem}")
-        else:
-            self.toolbar.note.clear()
 
     @Slot(QPoint)
     def _show_pointer_menu(self, at: QPoint) -> None:

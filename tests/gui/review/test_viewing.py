@@ -25,7 +25,7 @@ def test_first_start_offers_a_synthetic_exam(room):
     next(button for button in welcome.findChildren(QPushButton) if "synthetic" in button.text()).click()
     room.settle()
     assert not welcome.isVisible()
-    assert room.hung() == [["R CC", "L CC"], ["R MLO", "L MLO"]]
+    assert room.hung() == [["R CC", "L CC", "R MLO", "L MLO"]]
     assert "Synthetic" in labels(room, "L CC")
 
 
@@ -54,7 +54,7 @@ def test_hangings_by_key(reading):
     reading.drag_in(reading.viewer.panes[0], QPoint(150, 300))
     assert not any(reading.session.review.findings())
     reading.keys("F2", "F2")
-    assert reading.hung() == [["R CC", "L CC", "R MLO", "L MLO"]]
+    assert reading.hung() == [["R CC", "L CC"], ["R MLO", "L MLO"]]
     reading.keys("D", "D", "F3")
     assert (reading.hung(), reading.status) == ([["R MLO", "L MLO"]], "This patient has no CC view.")
 
@@ -74,7 +74,7 @@ def test_an_extra_view_is_reachable(room, tmp_path):
 
 
 def test_double_click_maximises_and_leaves_no_roi(reading):
-    for expected in [["L CC"]], [["R CC", "L CC"], ["R MLO", "L MLO"]]:
+    for expected in [["L CC"]], [["R CC", "L CC", "R MLO", "L MLO"]]:
         place = reading.pane("L CC").mapTo(reading.window, reading.place("L CC", 50, 128))
         QTest.mouseDClick(reading.window.windowHandle(), LEFT, pos=place)
         reading.settle()
