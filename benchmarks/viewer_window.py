@@ -24,11 +24,13 @@ class ViewerWindow:
         self.application = QApplication([])
         self.context = prepare(self.application)
         self.window = MainWindow(self.context)
+        self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(1920, 1080)
         self.window.show()
         self.workspace = self.window.show_workspace(REVIEW)
         self.session, self.viewer = self.workspace.session, self.workspace.viewer
         self.application.processEvents()
+        assert self.window.size().toTuple() == (1920, 1080)
 
     def close(self) -> None:
         self.window.close()

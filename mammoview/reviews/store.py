@@ -1,6 +1,7 @@
 """Saving a review again and again without overwriting what somebody else saved there."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -29,6 +30,17 @@ class Place:
             path = next(unused_paths(path.parent, f"{path.stem} copy"))
         save_review(review, path)
         return Place.replacing(path)
+
+    def save_or_rescue(self, review: Review, rescue: Path) -> "Place":
+        """Where saving fails, the review goes to `rescue` if it can, and stays there until a save succeeds."""
+        try:
+            place = self.save(review)
+        except OSError:
+            with suppress(OSError):
+                save_review(review, rescue)
+            raise
+        rescue.unlink(missing_ok=True)
+        return place
 
 
 def open_review(path: Path) -> tuple[Review, Place]:

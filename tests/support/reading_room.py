@@ -16,6 +16,7 @@ class Room:
     def __init__(self, qtbot, context):
         self.qtbot, self.context, self.dialogs = qtbot, context, context.dialogs
         self.window = MainWindow(context)
+        self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(1366, 740)
         with qtbot.waitActive(self.window):
             self.window.show()
@@ -52,7 +53,6 @@ class Room:
         self.dialogs.confirms = True
         self.window.close()
         self.settle()
-        self.workspace.autosave.release()
         self.window.deleteLater()
 
     def run(self, command, *paths):

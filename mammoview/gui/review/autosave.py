@@ -1,5 +1,6 @@
 """Keeps the open review's file up to date as the reader works."""
 
+import secrets
 from datetime import datetime
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from mammoview.gui.jobs import Job, JobManager
 from mammoview.gui.review.session import Session
 from mammoview.reviews.document import Review
 from mammoview.reviews.exports.destination import refuse_source_image
+from mammoview.reviews.review_file import REVIEW_SUFFIX
 from mammoview.reviews.store import Place, unused_paths
 
+_RESCUED = "Rescued"
 _DELAY_MILLISECONDS = 200
 _LEISURE_MILLISECONDS = 2000
 
@@ -35,6 +38,7 @@ class Autosave(QObject):
         self._saved = self._saving = session.review
         self._job: Job | None = None
         self._folder, self._stem = reviews_folder(), ""
+        self.rescue = _rescue_path()
         self.problem = ""  # why the work is not saved
         self.notice = ""  # why it is saved elsewhere
         self._timer = QTimer(self, singleShot=True)
@@ -61,6 +65,8 @@ class Autosave(QObject):
         if not self._claim(place.path):
             self._place = None
             self.notice = f"{place.path.name} is open in another window. What you change here is saved as a copy."
+        elif any(path.stat().st_mtime > place.path.stat().st_mtime for path in reviews_folder().glob(f"{_RESCUED} *")):
+            self.notice = "Work that could not be saved has been rescued: see File › Earlier reviews."
         self.changed.emit()
 
     def save_as(self, path: Path) -> None:
@@ -71,6 +77,7 @@ class Autosave(QObject):
         refuse_source_image(self._session.review, path)
         self._take_place(Place.replacing(path).save(self._session.review), self._session.review)
         self.notice = ""
+        self.rescue.unlink(missing_ok=True)
         self.changed.emit()
 
     def flush(self) -> bool:
@@ -79,7 +86,7 @@ class Autosave(QObject):
         if not self.up_to_date:
             try:
                 self._saving = self._session.review
-                self._take_saved(self._next_place().save(self._saving))
+                self._take_saved(self._next_place().save_or_rescue(self._saving, self.rescue))
             except OSError as error:
                 self._report(explain(error))
         return self.up_to_date
@@ -99,6 +106,7 @@ class Autosave(QObject):
         self.release()
         self._place, self._saved, self._folder, self._stem = place, review, folder, stem
         self.problem = self.notice = ""
+        self.rescue = _rescue_path()
         self.changed.emit()
 
     def _wait(self) -> None:
@@ -136,9 +144,9 @@ class Autosave(QObject):
             self._timer.start(_DELAY_MILLISECONDS // 4)
         if self._job or self.up_to_date:
             return
-        place = self._next_place()
+        place, rescue = self._next_place(), self.rescue
         review = self._saving = self._session.review
-        self._job = self._jobs.start("Saving", lambda _: place.save(review), quiet=True)
+        self._job = self._jobs.start("Saving", lambda _: place.save_or_rescue(review, rescue), quiet=True)
         self._job.done.connect(self._take_saved)
         self._job.failed.connect(self._report)
         self._job.ended.connect(self._end_job)
@@ -163,6 +171,10 @@ class Autosave(QObject):
     @Slot()
     def _end_job(self) -> None:
         self._job = None
+
+
+def _rescue_path() -> Path:
+    return reviews_folder() / f"{_RESCUED} {datetime.now():%Y-%m-%d} {secrets.token_hex(3)}{REVIEW_SUFFIX}"
 
 
 def is_taken(path: Path) -> bool:

@@ -32,7 +32,7 @@ def top_lines(session: Session, state: ViewerState, ref: ImageRef) -> list[Line]
         lines.append(Line("Synthetic", theme.WARNING))
     if hung and hung.picture.mammogram.header.for_processing:
         lines.append(Line("Raw: not meant for reading", theme.WARNING))
-    if not session.anonymous:
+    if state.shows_marks and not session.anonymous:
         lines += [Line(session.name_of(exam)), Line(session.title_of(exam)), Line(exam.date)]
     return [line for line in lines if line.text]
 

@@ -9,6 +9,7 @@ from mammoview.reviews.document import Roi
 from mammoview.reviews.shapes import FREEHAND, LINE, MAX_POINTS, Shape
 
 REACH = 7  # of the pointer, to a handle or an edge
+_NUDGE = 2
 _LEAST_SIDE = 2  # stored pixels
 
 # Which edges a handle moves in the stored image: -1 the left or top, 1 the right or bottom. For a line, (end, end).
@@ -47,7 +48,19 @@ def _touches(shape: Shape, projection: Projection, at: Point) -> bool:
     return Box.centred(*box.centre, box.width + REACH, box.height + REACH).contains(*at)
 
 
-def moved_within(shape: Shape, dx: float, dy: float, bounds: Box) -> Shape:
+def nudged(shape: Shape, across: int, down: int, projection: Projection, bounds: Box, *, resize: bool) -> Shape:
+    """One press of an arrow key. In resizing, right widens and up heightens."""
+    dx, dy = _NUDGE * across / projection.x_scale, _NUDGE * down / projection.y_scale
+    if not resize:
+        return _moved_within(shape, dx, dy, bounds)
+    box = shape.box
+    width, height = box.width + 2 * across * abs(dx), box.height - 2 * down * abs(dy)
+    if _LEAST_SIDE <= width <= bounds.width and _LEAST_SIDE <= height <= bounds.height:
+        return _moved_within(shape.fitted(Box.centred(*box.centre, width, height)), 0, 0, bounds)
+    return shape
+
+
+def _moved_within(shape: Shape, dx: float, dy: float, bounds: Box) -> Shape:
     box = shape.box
     return shape.moved(min(max(dx, -box.x), bounds.right - box.right), min(max(dy, -box.y), bounds.bottom - box.bottom))
 
@@ -71,7 +84,7 @@ class Drag:
         """As it stands; None while it is too slight to be one."""
         (x0, y0), (x1, y1) = self.trail[0], self.trail[-1]
         if self.roi and self.handle is None:
-            return moved_within(self.roi.shape, x1 - x0, y1 - y0, self.bounds)
+            return _moved_within(self.roi.shape, x1 - x0, y1 - y0, self.bounds)
         if self.roi and self.handle:
             shape = self._resized(self.roi.shape, self.handle, x1 - x0, y1 - y0)
         elif len(self.trail) < (3 if self.kind == FREEHAND else 2):

@@ -76,6 +76,7 @@ class Score(QSpinBox):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setValue(-1)
         self.valueChanged.connect(lambda score: on_score(None if score < 0 else score))
+        self.lineEdit().textEdited.connect(self._clear_if_empty)
         self.lineEdit().cursorPositionChanged.connect(self._select_dash)
 
     def show_value(self, score: int | None) -> None:
@@ -86,6 +87,11 @@ class Score(QSpinBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+    def _clear_if_empty(self, text: str) -> None:
+        if not text:
+            self.setValue(-1)
+            self.selectAll()
 
     def _select_dash(self) -> None:
         """So that typing replaces it."""

@@ -96,6 +96,7 @@ class ImageLister(QObject):
         job.ended.connect(self._forget)
 
     def _show(self, listed: Listed) -> None:
+        self._session.search("")
         self._session.show(listed.keys[0])
 
     def _sending_job(self) -> Job:

@@ -1,12 +1,12 @@
 """One image on screen."""
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
 from mammoview.gui import theme
 from mammoview.gui.review import corner_labels
-from mammoview.gui.review.camera import Projection
+from mammoview.gui.review.camera import Camera, Projection
 from mammoview.gui.review.drags import Drag, handles
 from mammoview.gui.review.hanging import ImageRef
 from mammoview.gui.review.painting import (
@@ -28,6 +28,7 @@ from mammoview.reviews.shapes import LINE, Shape
 
 _LENS_SIDE = 260
 _MAP_SIZE, _MAP_MARGIN = (48, 84), 8
+_MAP_MILLISECONDS = 1200
 _FRAME_BAR_WIDTH = 10
 
 
@@ -36,6 +37,9 @@ class Pane(QWidget):
         super().__init__(parent)
         self._session, self._state = session, state
         self._painter: PicturePainter | None = None
+        self._mapped: Camera | None = None
+        self._map_timer = QTimer(self, singleShot=True, interval=_MAP_MILLISECONDS)
+        self._map_timer.timeout.connect(self.update)
         self.ref: ImageRef | None = None
         self.message = ""  # shown in place of a picture
         self.drag: Drag | None = None
@@ -137,8 +141,12 @@ class Pane(QWidget):
             corner_labels.paint_lines(painter, lines, pane, right=right, bottom=True)
 
     def _paint_map(self, painter: QPainter, ref: ImageRef, hung: Hung) -> None:
-        """Where in the breast a close view lies, halfway down the side away from the chest wall."""
-        if not (small := self._state.overlook(ref, _MAP_SIZE)):
+        """Where in the breast a close view lies. It hides tissue, so it goes soon after the view has come to rest."""
+        if self._state.camera != self._mapped:
+            self._mapped = self._state.camera
+            self._map_timer.start()
+        small = self._state.overlook(ref, _MAP_SIZE)
+        if not (small and self._map_timer.isActive() and self._state.shows_marks):
             return
         area, pane = Box(0, 0, *_MAP_SIZE), Box(0, 0, self.width(), self.height())
         x = pane.width - area.width - _MAP_MARGIN if self._state.placements[ref].wall_on_left else _MAP_MARGIN

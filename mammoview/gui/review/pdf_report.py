@@ -72,7 +72,9 @@ class _ExamPages:
         self._pictures = 0
         self._document = QTextDocument()
         self._document.documentLayout().setPaintDevice(writer)
-        self._document.setDefaultFont(QFont(QFont().family(), 9))
+        font = QFont(QFont().family(), 9)
+        font.setFeature(QFont.Tag("liga"), 0)  # a search of the report would miss the "fi" of "finding"
+        self._document.setDefaultFont(font)
         self._document.setDefaultStyleSheet(_STYLE)
         self._document.setDocumentMargin(0)
         self._document.setPageSize(QSizeF(writer.width(), writer.height() - _FOOTER_HEIGHT))
@@ -165,7 +167,8 @@ def _quiet(text: str) -> str:
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = ["".join(f"<th>{title}</th>" for title in header)]
     lines += ["".join(f"<td>{_text(cell or '–')}</td>" for cell in row) for row in rows]
-    return f"<table width=100% cellpadding=2 style='margin-top: 8px'>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
+    return f"<table width=100% cellpadding=2 style='margin-top: 8px'>{body}</table>"
 
 
 def _paint_page(painter: QPainter, document: QTextDocument, page: int, footer: str) -> None:

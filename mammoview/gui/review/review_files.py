@@ -107,8 +107,8 @@ class ReviewFiles(QObject):
         """Saves the open review; if that fails, only the reader can give it up."""
         return self._autosave.flush() or self._context.dialogs.confirm(
             f"Your latest work could not be saved ({self._autosave.problem}). "
-            "Cancel, and choose File › Save review as, to keep it.",
-            "Lose it",
+            "To be sure of keeping it, cancel and choose File › Save review as.",
+            "Leave unsaved",
         )
 
     @Slot(object)

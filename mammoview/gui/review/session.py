@@ -24,7 +24,7 @@ class Session(QObject):
         self.hides_identity = False
         self._exam_key = ""
         self._patient_names: dict[str, str] = {}
-        self._search = ""
+        self.search_text = ""
 
     @property
     def exam(self) -> Exam | None:
@@ -52,7 +52,7 @@ class Session(QObject):
 
     def start(self, review: Review, exam_key: str = "") -> None:
         """On the exam given, or else on the first that is unread."""
-        self.review, self.history, self._patient_names = review, History(), {}
+        self.review, self.history, self._patient_names, self.search_text = review, History(), {}, ""
         self._list_cases()
         unread = (key for key in self.cases if not review.exams[key].read)
         self._show(exam_key if exam_key in self.cases else next(unread, next(iter(self.cases), "")))
@@ -79,7 +79,7 @@ class Session(QObject):
             self.changed.emit()
 
     def search(self, text: str) -> None:
-        self._search = text
+        self.search_text = text
         self._list_cases()
         self.changed.emit()
 
@@ -90,7 +90,7 @@ class Session(QObject):
     def learn_names(self, names: Mapping[str, str]) -> None:
         """By exam. They come from the images each time, as a review's file holds none."""
         self._patient_names |= names
-        if self._search:
+        if self.search_text:
             self._list_cases()
         self.changed.emit()
 
@@ -154,7 +154,7 @@ class Session(QObject):
         if study := self.review.running_study:
             self.cases = list(study.cases)
             return
-        words = self._search.casefold().split()
+        words = self.search_text.casefold().split()
         exams = [exam for exam in self.review.exams.values() if all(word in self._searched(exam) for word in words)]
         exams.sort(key=lambda exam: exam.date, reverse=True)
         self.cases = [exam.key for exam in sorted(exams, key=lambda exam: _in_number_order(_label(exam)))]

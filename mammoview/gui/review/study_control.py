@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from mammoview.gui.review.pathology_table import Results
 
 _READER = "review/reader"
+_AFTER_JOB = Qt.ConnectionType.QueuedConnection  # else the job would stay in the status bar while a dialog is open
 _TICK_MILLISECONDS = 500
 _LONGEST_TICK_SECONDS = 2  # a longer one means that the computer slept
 
@@ -59,14 +60,14 @@ class StudyControl(QObject):
 
     def summarise(self) -> None:
         job = self._context.jobs.start("Summing up", lambda _: _import_summary())
-        job.done.connect(self._show_summary)
+        job.done.connect(self._show_summary, _AFTER_JOB)
         job.failed.connect(self._context.dialogs.error)
 
     def join_pathology(self) -> None:
         if path := self._context.dialogs.open_file("Open a table of pathology", "Tables (*.csv *.tsv *.xls *.xlsx)"):
             review = self._session.review
             job = self._context.jobs.start("Reading the table", lambda _: _read_results(path, review))
-            job.done.connect(self._take_results)
+            job.done.connect(self._take_results, _AFTER_JOB)
             job.failed.connect(self._context.dialogs.error)
 
     @Slot()

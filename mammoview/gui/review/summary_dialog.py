@@ -21,6 +21,7 @@ from mammoview.reviews.summary import Comparison, comparisons, model_calls, prog
 
 TRUTH, MODEL, OTHER_READER = "the pathology", "the model", "another reader…"
 _COLUMNS = ("", "Breasts", "Positive", "Agreement", "Kappa", "Sensitivity", "Specificity", "AUC")
+_RATES = -0.02, 1.02
 _METHOD = (
     "BI-RADS 0, 4, 5 and 6 are positive calls, and only malignant is positive pathology. The ROC uses the suspicion "
     "scores if every breast has one, or else the categories. The model is counted only on breasts with an ROI."
@@ -39,7 +40,7 @@ class RocPane(FigurePane):
         ]
         if not curves:
             return "A curve needs both positive and negative breasts."
-        axes = Axis("1 − specificity", (0, 1), percent=True), Axis("Sensitivity", (0, 1), percent=True)
+        axes = Axis("1 − specificity", _RATES, percent=True), Axis("Sensitivity", _RATES, percent=True)
         return Figure("ROC", f"against {self.reference}", *axes, curves)
 
 
@@ -56,9 +57,10 @@ class SummaryDialog(FormDialog):
         self.table.setRootIsDecorated(False)
         self.table.setHeaderLabels(_COLUMNS)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.setFixedHeight(5 * self.fontMetrics().height() + 16)
+        self.table.setStyleSheet("QTreeWidget::item { padding: 2px 4px; }")
+        self.table.setFixedHeight(4 * self.fontMetrics().height() + 30)
         self.plot = RocPane(context, "ROC")
-        self.plot.setMinimumHeight(300)
+        self.plot.setMinimumHeight(240)
         self.form.addRow("Compare with", self.reference)
         for widget in (self.table, self.plot, plain_label(_METHOD, "muted")):
             self.form.addRow(widget)

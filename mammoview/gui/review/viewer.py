@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal, Slot
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
+from PySide6.QtGui import QCursor, QFocusEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from mammoview.gui.context import AppContext
 from mammoview.gui.review import hanging
-from mammoview.gui.review.drags import moved_within
+from mammoview.gui.review.drags import nudged
 from mammoview.gui.review.hanging import CC, MLO, OVERVIEW, PRIOR, SINGLE, Grid, ImageRef
 from mammoview.gui.review.pane import Pane
 from mammoview.gui.review.picture_loader import PictureLoader, Request
@@ -23,7 +23,6 @@ from mammoview.reviews.editing import reshape_roi
 _MOST_PANES = 4
 _IN_ONE_ROW = "review/in-one-row"  # on a wide screen a row shows each breast up to twice as large as a square
 _GAP = 1
-_NUDGE = 2  # pane pixels
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -46,7 +45,7 @@ class Viewer(QWidget):
             pane.frame_bar.valueChanged.connect(self._take_frames)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self.setMinimumSize(360, 300)
+        self.setMinimumSize(240, 240)
         self.pointer.view_changed.connect(self._repaint)
         self.pointer.frames_scrolled.connect(self.scroll_frames)
         self.pointer.maximise_requested.connect(self.toggle_single)
@@ -100,6 +99,7 @@ class Viewer(QWidget):
         every = [ImageRef(exam.key, image.key) for image in hanging.in_order(exam)]
         refs, active = every if self.hanging == SINGLE else self.state.refs, self.state.active
         self.state.active = refs[(refs.index(active) + step) % len(refs) if active and active in refs else 0]
+        self.setFocus()
         self.refresh()
 
     def reveal(self, roi: Roi) -> None:
@@ -174,11 +174,13 @@ class Viewer(QWidget):
 
     @Slot()
     def refresh(self) -> None:
-        exam, state = self._session.exam, self.state
+        exam, state, active = self._session.exam, self.state, self.state.active
         state.hang(self._grid(exam, self.hanging, self._prior_view) or hanging.overview(exam) if exam else ())
         state.fill(self._record, self._loader.picture)
         self._loader.want([self._request(ref) for ref in state.refs], self._foreseen(exam) if exam else [])
         self._arrange()
+        if active != state.active:  # another image has come under a resting pointer
+            state.active = next((pane.ref for pane in self.panes if pane.ref and pane.underMouse()), state.active)
         self.changed.emit()
 
     def event(self, event: QEvent) -> bool:
@@ -188,6 +190,14 @@ class Viewer(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        """On its way to the panel the pointer crosses other panes, which must not take the keys from the finding."""
+        exam, roi = self._session.exam, self._session.selected
+        under_menu = self.rect().contains(self.mapFromGlobal(QCursor.pos()))
+        if exam and roi and not under_menu and (ref := ImageRef(exam.key, roi.image)) in self.state.refs:
+            self.state.active = ref
+            self._repaint()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
@@ -214,15 +224,9 @@ class Viewer(QWidget):
         exam, roi = self._session.exam, self._session.selected
         if not (exam and roi and (ref := ImageRef(exam.key, roi.image)) in self.state.hung):
             return
-        projection, bounds, box = self.state.projection(ref), self.state.placements[ref].bounds, roi.shape.box
-        dx, dy = _NUDGE * across / projection.x_scale, _NUDGE * down / projection.y_scale
-        shape = roi.shape
-        if resize:
-            width, height = box.width + 2 * across * abs(dx), box.height - 2 * down * abs(dy)
-            if 0 < width <= bounds.width and 0 < height <= bounds.height:
-                shape = shape.fitted(Box.centred(*box.centre, width, height))
-            dx = dy = 0
-        shape = moved_within(shape, dx, dy, bounds)
+        shape = nudged(
+            roi.shape, across, down, self.state.projection(ref), self.state.placements[ref].bounds, resize=resize
+        )
         self._session.edit("nudging", reshape_roi(exam, roi, shape), select=replace(roi, shape=shape), merge=True)
 
     def _grid(self, exam: Exam, name: str, prior_view: str) -> Grid:

@@ -102,7 +102,7 @@ class Worklist(QWidget):
         for widget in (self.search, self.list, self.tally):
             layout.addWidget(widget)
 
-        self.search.textChanged.connect(session.search)
+        self.search.textEdited.connect(session.search)
         self.search.returnPressed.connect(self._show_first)
         self.list.pressed.connect(self._show_pressed)
         thumbnails.changed.connect(self.list.viewport().update)
@@ -120,6 +120,8 @@ class Worklist(QWidget):
             self._listed, position = session.cases, self.list.verticalScrollBar().value()
             self._model.setStringList(self._listed)
             self.list.verticalScrollBar().setValue(position)
+        if self.search.text() != session.search_text:
+            self.search.setText(session.search_text)
         self.search.setVisible(not session.review.running_study and not session.hides_identity)
         read = sum(session.review.exams[key].read for key in session.cases)
         self.tally.setText(f"{read:,} of {len(session.cases):,} read" if session.cases else "No exam matches.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, Slot
-from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
 
 from mammoview.gui.commands import CommandSet
@@ -79,7 +79,13 @@ class ReviewWorkspace(Workspace):
         self.lister.point_out(path, box, aspect)
 
     def prepare_to_close(self) -> bool:
-        return self.files.may_leave()
+        if may_close := self.files.may_leave():
+            self.autosave.release()
+        return may_close
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:  # out of a text field; a click on an image would draw
+            self._show_page()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_page()

@@ -16,6 +16,11 @@ def box_of(room):
     return pytest.approx(astuple(room.session.selected.shape.box), abs=1.1)
 
 
+def install_own_model():
+    model = library.active_model()
+    return library.install_model(replace(model, card=replace(model.card, name="Mine")))
+
+
 def draw_round_mass(room, title, **options):
     mass = film(title).mass
     room.drag(title, (mass.x, mass.y), (mass.right, mass.bottom), **options)
@@ -40,6 +45,9 @@ def test_draw_move_resize_delete_undo_and_redo(room, tmp_path, mirrored):
     assert box_of(room) == (90, 0, 30, 40)
     room.keys("Down", "Down", "Down", "Down", "Down")
     assert room.session.selected.shape.box.y > 1
+    room.keys("Shift+Right", "Shift+Right", "Shift+Down", "Shift+Down")
+    assert room.session.selected.shape.box.width > 32
+    assert room.session.selected.shape.box.height < 38
     room.keys("Ctrl+Z")
     assert box_of(room) == (90, 0, 30, 40)
 
@@ -121,14 +129,14 @@ def test_a_slow_answer_neither_blocks_the_window_nor_lands_on_a_moved_roi(readin
 
 def test_a_new_model_answers_for_the_exam_on_show(reading):
     draw_round_mass(reading, "L CC")
-    library.install_model(replace(library.active_model(), name="Mine"))
+    install_own_model()
     reading.context.model_changed.emit()
     reading.settle()
     assert reading.findings[0].prediction.model_name == "Mine"
 
 
 def test_a_damaged_model_is_explained_and_the_roi_is_kept(reading):
-    library.install_model(replace(library.active_model(), name="Mine")).write_bytes(b"junk")
+    install_own_model().write_bytes(b"junk")
     draw_round_mass(reading, "L CC")
     assert "damaged" in reading.workspace.findings.prediction.detail.text()
     assert len(reading.findings) == 1
@@ -163,6 +171,9 @@ def test_the_panel_labels_by_mouse(reading):
     QTest.keyClicks(row.suspicion, "35")
     assert (reading.findings[0].category, reading.findings[0].pathology) == ("5", "malignant")
     assert reading.exam.reading.breasts == {"R": Breast("IV", suspicion=35)}
+    reading.keys("Backspace", "Backspace", "Esc")
+    assert reading.viewer.hasFocus()
+    assert reading.exam.reading.breasts == {"R": Breast("IV")}
     QTest.mouseClick(panel.category.buttons["5"], LEFT)
     assert reading.findings[0].category == ""
 

@@ -73,7 +73,6 @@ def test_quitting_at_once_and_coming_back_resumes(reading, another_room, exams, 
     reading.drag("L CC", (50, 128))
     review, key = reading.session.review, reading.exam.key
     reading.window.close()
-    reading.workspace.autosave.release()
     later = another_room()
     if with_paths:
         later.open(exams / "2")
@@ -122,6 +121,24 @@ def test_work_whose_folder_has_gone_can_be_saved_elsewhere(reading, tmp_path):
     reading.run("save-as", tmp_path / "r.mvreview")
     assert load_review(tmp_path / "r.mvreview") == reading.session.review
     assert not reading.workspace.banner.isVisible()
+    assert not list(reviews_folder().iterdir())
+
+
+def test_work_left_unsaved_is_rescued_and_offered_at_the_next_start(reading, another_room, tmp_path):
+    folder = tmp_path / "stick"
+    folder.mkdir()
+    reading.run("save-as", folder / "r.mvreview")
+    folder.rename(tmp_path / "unplugged")
+    reading.keys("3")
+    assert reading.window.close()
+    (tmp_path / "unplugged").rename(folder)
+    later = another_room()
+    (folder / ".r.mvreview.lock").unlink()  # a real next start finds that its owner has gone
+    later.workspace.resume()
+    later.settle()
+    assert "rescued" in later.workspace.banner.label.text()
+    later.run("recent")
+    assert later.exam.category_of("R") == "3"
 
 
 def test_two_windows_on_one_review_keep_both_readings(reading, another_room, tmp_path):

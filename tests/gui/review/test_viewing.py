@@ -33,7 +33,7 @@ def test_chest_walls_meet_even_if_an_image_is_stored_mirrored(room, tmp_path):
     write_view(tmp_path / "r.dcm", "R CC")
     write_view(tmp_path / "l.dcm", "L CC", pixels=film("L CC").pixels[:, ::-1].copy())
     room.open(tmp_path)
-    right, left = (greys(room.pane(title)).mean(axis=0) for title in ("R CC", "L CC"))
+    right, left = (greys(room.pane(title))[280:380].mean(axis=0) for title in ("R CC", "L CC"))
     assert min(right[-3], left[2]) > 40 > 10 > max(right[2], left[-3])
     assert ["Mirrored" in labels(room, title) for title in ("R CC", "L CC")] == [False, True]
 
@@ -127,7 +127,7 @@ def specks(room, tmp_path):
 def brightest_near(room, places):
     shown = greys(room.pane("L CC"))
     centres = [room.place("L CC", x + 1, y + 1) for x, y in places]
-    inside = [c for c in centres if room.pane("L CC").rect().adjusted(5, 5, -5, -5).contains(c)]
+    inside = [c for c in centres if room.pane("L CC").rect().adjusted(5, 35, -5, -45).contains(c)]
     assert inside
     return [shown[c.y() - 3 : c.y() + 4, c.x() - 3 : c.x() + 4].max() for c in inside]
 
@@ -135,13 +135,13 @@ def brightest_near(room, places):
 def test_the_view_of_peaks_loses_no_speck_at_any_zoom(room, specks):
     assert max(brightest_near(room, specks)) < 160
     assert "specks may fade" in labels(room, "L CC")[-1]
-    room.keys("B")
+    room.keys("B", "Shift+V")
     pane = room.pane("L CC")
     assert "peaks kept" in labels(room, "L CC")[-1]
     room.wheel(pane, pane.rect().center(), -5)
     while room.state.magnification(pane.ref) < 2:
         assert min(brightest_near(room, specks)) >= 245
-        room.wheel(pane, pane.rect().center(), 1)
+        room.wheel(pane, room.place("L CC", *specks[17]), 1)
 
 
 def test_the_magnifier_shows_specks_while_its_key_is_held(room, specks):
