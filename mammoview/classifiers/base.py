@@ -19,6 +19,11 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     def fit(self, X: Any, y: Any) -> Self:
         values, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
+        return self.fit_checked(values, y)
+
+    def fit_checked(self, values: np.ndarray, y: np.ndarray) -> Self:
+        """For a finite 2-D array and its labels: scikit-learn's checks can cost more than the fit."""
+        self.n_features_in_ = values.shape[1]
         classes, labels = np.unique(y, return_inverse=True)
         self.classes_ = np.array(classes.tolist())  # text as text, not as objects, so that a model's file can hold it
         self.state_ = self._learn(_as_columns(values), labels, len(classes))
@@ -26,7 +31,9 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        values = validate_data(self, X, dtype=np.float64, reset=False)
+        return self.proba_checked(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def proba_checked(self, values: np.ndarray) -> np.ndarray:
         return self._probabilities(self.state_, _as_columns(values))
 
     def predict(self, X: Any) -> np.ndarray:
@@ -69,4 +76,4 @@ def from_logarithms(scores: np.ndarray) -> np.ndarray:
 
 
 def _as_columns(values: np.ndarray) -> np.ndarray:
-    return np.array(values.T, order="C")  # always a copy: a read-only array would compile each kernel again
+    return np.array(values.T, np.float64, order="C")  # always a copy: a read-only array would compile each kernel again
