@@ -1,5 +1,7 @@
 """The paper's two auto-encoders that are trained by back-propagation from random weights."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from mammoview.core.progress import Progress
@@ -8,13 +10,11 @@ from mammoview.reduction.autoencoder.gradient import Descent, Loss, random_start
 from mammoview.reduction.autoencoder.problem import Problem
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class AEBP1c(AutoEncoder):
     """Trained on MRE alone. The other gradient methods change where it starts, or its loss."""
 
-    def __init__(self, n_components: int = 2, *, epochs: int = 200, random_state: int = 0) -> None:
-        self.n_components = n_components
-        self.epochs = epochs
-        self.random_state = random_state
+    epochs: int = 200
 
     def _start(self, problem: Problem, progress: Progress) -> np.ndarray:
         return random_start(problem.network, problem.columns, problem.rng)
@@ -30,14 +30,13 @@ class AEBP1c(AutoEncoder):
         return genome
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class AEBP2c(AEBP1c):
     """Trained on the paper's equation 3, with the cross-entropy of a softmax layer in the place of MCE."""
 
     supervised = True
 
-    def __init__(self, n_components: int = 2, *, epochs: int = 200, alpha: float = 0.5, random_state: int = 0) -> None:
-        super().__init__(n_components, epochs=epochs, random_state=random_state)
-        self.alpha = alpha
+    alpha: float = 0.5
 
     def _loss(self, problem: Problem) -> Loss:
         return Loss(problem.network, problem.classes, self.alpha, 1 - self.alpha)

@@ -1,6 +1,7 @@
 """What every auto-encoder shares: scikit-learn's interface, and the scaling of its inputs to 0..1."""
 
 from abc import ABC, abstractmethod
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -8,8 +9,6 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from mammoview.classifiers.base import Classifier
-from mammoview.classifiers.catalog import CLASSIFIERS
 from mammoview.classifiers.lanes import in_lanes
 from mammoview.core.progress import Progress
 from mammoview.reduction.autoencoder.network import Network
@@ -22,10 +21,15 @@ COMPRESSED_INPUTS = 70
 _FURTHEST = 1e6  # in units of the training range; keeps new rows finite in float32
 
 
+@dataclass(eq=False, repr=False)
 class AutoEncoder(TransformerMixin, BaseEstimator, ABC):
-    """A subclass has `n_components` and `random_state` among its settings, and says how to find a genome."""
+    """A subclass adds its settings as fields, and says how to find a genome."""
 
     supervised: ClassVar[bool] = False
+
+    n_components: int = 2
+    _: KW_ONLY
+    random_state: int = 0
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, progress: Progress | None = None) -> Self:
         """`groups` names each row's patient; without it each row is its own."""
@@ -58,12 +62,6 @@ class AutoEncoder(TransformerMixin, BaseEstimator, ABC):
 
     @abstractmethod
     def _train(self, problem: Problem, progress: Progress) -> np.ndarray: ...
-
-    def _named_classifier(self) -> Classifier:
-        """For subclasses whose settings hold `classifier` and its parameters."""
-        entry = CLASSIFIERS[self.classifier]
-        classifier: Classifier = entry.load()(**{one.name: getattr(self, one.name) for one in entry.parameters})
-        return classifier
 
     def _run(self, X: Any) -> tuple[np.ndarray, float]:
         check_is_fitted(self, "genome_")

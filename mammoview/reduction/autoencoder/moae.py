@@ -1,14 +1,16 @@
 """The multi-objective auto-encoder of Taghanaki et al. (2017)."""
 
 import copy
+from abc import abstractmethod
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 from deap import tools
 
 from mammoview.core.progress import Progress
-from mammoview.reduction.autoencoder.base import AutoEncoder
+from mammoview.reduction.autoencoder.evolving import EvolvingWithClassifier
 from mammoview.reduction.autoencoder.front import Generation
 from mammoview.reduction.autoencoder.population import Evolution, Individual, by_rank_and_crowding
 from mammoview.reduction.autoencoder.problem import Problem
@@ -17,38 +19,14 @@ from mammoview.reduction.autoencoder.variation import mutate_polynomial
 HISTORY_COLUMNS = ("hypervolume", "mre", "mce")
 
 
-class MOAE(AutoEncoder):
-    """NSGA-II on MRE and MCE, from random weights. It publishes each `Generation`; a stop leaves it fitted.
+class MultiObjective(EvolvingWithClassifier):
+    """NSGA-II on MRE and MCE. It publishes each `Generation`; a stop leaves it fitted.
 
     `front_` holds the MRE and MCE of every network that no other one scored has beaten, by rising MRE. `transform`
     uses number `chosen_`, at first the one with the least MCE. `history_` has `HISTORY_COLUMNS` for each generation.
     """
 
-    supervised = True
     _tests_held_out_only: ClassVar[bool] = False
-
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        population: int = 200,
-        generations: int = 500,
-        bound: float = 1.0,
-        classifier: str = "knn",
-        neighbors: int = 15,
-        penalty: float = 1.0,
-        n_jobs: int = 1,
-        random_state: int = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.population = population
-        self.generations = generations
-        self.bound = bound
-        self.classifier = classifier
-        self.neighbors = neighbors
-        self.penalty = penalty
-        self.n_jobs = n_jobs
-        self.random_state = random_state
 
     def choose(self, index: int) -> Self:
         """A copy that uses this point of the front."""
@@ -57,15 +35,13 @@ class MOAE(AutoEncoder):
         chosen.genome_ = self.front_genomes_[index]
         return chosen
 
+    @abstractmethod
     def _founders(self, problem: Problem, progress: Progress) -> tuple[Iterable[np.ndarray], float]:
         """Generation 0, and the bound on every gene."""
-        return problem.random_genomes(self.population, self.bound), float(self.bound)
 
     def _train(self, problem: Problem, progress: Progress) -> np.ndarray:
         progress.report(0, "Making the first generation")
-        error_rate = self._named_classifier().inner_error(
-            problem.labels, problem.patients, problem.held_out, only=self._tests_held_out_only
-        )
+        error_rate = self._error_rate(problem, only_held_out=self._tests_held_out_only)
         self.mean_mre_, self.pca_point_ = problem.mean_mre, list(problem.pca_point(error_rate))
         founders, bound = self._founders(problem, progress)
         evolution = Evolution(problem.scorer(error_rate), mutate_polynomial, by_rank_and_crowding, bound, self.n_jobs)
@@ -85,6 +61,16 @@ class MOAE(AutoEncoder):
         self.front_, self.front_genomes_ = _points(archive), np.array([member.genome for member in archive])
         self.chosen_ = len(archive) - 1
         return np.array(self.front_genomes_[self.chosen_])
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class MOAE(MultiObjective):
+    """The paper's method, which starts from random weights."""
+
+    bound: float = 1.0
+
+    def _founders(self, problem: Problem, progress: Progress) -> tuple[Iterable[np.ndarray], float]:
+        return problem.random_genomes(self.population, self.bound), float(self.bound)
 
 
 def hypervolume(points: np.ndarray, worst_mre: float) -> float:

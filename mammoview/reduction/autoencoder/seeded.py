@@ -1,6 +1,7 @@
 """MOAE started from short gradient runs instead of random weights."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import eigh
@@ -8,7 +9,7 @@ from scipy.special import expit
 
 from mammoview.core.progress import Progress
 from mammoview.reduction.autoencoder.gradient import Descent, Loss, mean_logits
-from mammoview.reduction.autoencoder.moae import MOAE
+from mammoview.reduction.autoencoder.moae import MultiObjective
 from mammoview.reduction.autoencoder.network import Network
 from mammoview.reduction.autoencoder.problem import Problem, principal_axes
 
@@ -17,35 +18,15 @@ _HEAD_DECAY = 0.05
 _SHRINKAGE = 0.05
 
 
-class SeededMOAE(MOAE):
+@dataclass(kw_only=True, eq=False, repr=False)
+class SeededMOAE(MultiObjective):
     """MCE is measured only on the inner split's test patients, whom the gradient runs never see."""
 
     _tests_held_out_only = True
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        population: int = 40,
-        generations: int = 30,
-        steps: int = 150,
-        classifier: str = "knn",
-        neighbors: int = 15,
-        penalty: float = 1.0,
-        n_jobs: int = 1,
-        random_state: int = 0,
-    ) -> None:
-        super().__init__(
-            n_components,
-            population=population,
-            generations=generations,
-            classifier=classifier,
-            neighbors=neighbors,
-            penalty=penalty,
-            n_jobs=n_jobs,
-            random_state=random_state,
-        )
-        self.steps = steps
+    population: int = 40
+    generations: int = 30
+    steps: int = 150
 
     def _founders(self, problem: Problem, progress: Progress) -> tuple[Iterable[np.ndarray], float]:
         """Each run goes on from the last, so all share their units' meanings, and blends of them are good too."""
