@@ -123,7 +123,13 @@ def _document(run: "Run", summary: "Summary") -> dict[str, Any]:
         ],
         "comparisons": list(map(_comparison_document, summary.comparisons)),
         "audit": [
-            {**score.point._asdict(), "honest": score.honest, "invalid": score.invalid} for score in summary.audit
+            {
+                **score.point._asdict(),
+                "honest": score.honest,
+                "uncorrected": score.uncorrected,
+                "invalid": score.invalid,
+            }
+            for score in summary.audit
         ],
     }
 

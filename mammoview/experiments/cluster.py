@@ -1,5 +1,6 @@
 """Runs the same fits on a Dask cluster. Only a `Split`, the experiment's settings and the results travel."""
 
+import logging
 from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, ExitStack
@@ -23,6 +24,7 @@ from mammoview.experiments.workers import POLL_SECONDS
 
 CONNECT_SECONDS = 5
 MAX_SUBMITTED = 2000
+_CONNECTION_LOST = "the connection was lost"
 
 
 class ClusterWorkers(AbstractContextManager["ClusterWorkers"]):
@@ -37,6 +39,9 @@ class ClusterWorkers(AbstractContextManager["ClusterWorkers"]):
             raise InputError("A cluster needs MammoView's `cluster` extra, which is not installed.") from error
         with ExitStack() as cleanup:
             cleanup.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}))
+            log = logging.getLogger("distributed.client")
+            cleanup.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)  # it would add tracebacks to the messages below
             try:
                 client = distributed.Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
             except (OSError, ValueError) as error:
@@ -74,21 +79,23 @@ class ClusterWorkers(AbstractContextManager["ClusterWorkers"]):
                 return finished.get(timeout=POLL_SECONDS)
             except Empty:
                 if self._client.status != "running":
-                    raise self._failure("the connection was lost") from None
+                    raise self._failure(_CONNECTION_LOST) from None
 
     def _result(self, future: Any) -> FitResult:
         try:
             result: FitResult = future.result()
         except InputError:
             raise
-        except (Exception, CancelledError) as error:
-            raise self._failure(f"{type(error).__name__}: {error}") from error
+        except (CancelledError, OSError) as error:
+            raise self._failure(_CONNECTION_LOST) from error
+        except Exception as error:
+            hint = f"Its scheduler and workers all need MammoView {__version__}"
+            raise self._failure(f"{type(error).__name__}: {str(error).rstrip('.')}. {hint}") from error
         return result
 
     def _failure(self, cause: str) -> InputError:
         return InputError(
-            f"The cluster at {self._address} failed ({cause}). Its scheduler and workers need MammoView {__version__}. "
-            "The finished fits are stored, so the run can be resumed."
+            f"The cluster at {self._address} failed: {cause}. The finished fits are stored, so the run can be resumed."
         )
 
 

@@ -9,7 +9,16 @@ from mammoview.models.method import settings_of
 from mammoview.reduction.catalog import REDUCERS
 
 # Seconds for 1,000 training rows of 70 features, at d = 21.
-_REDUCER = {"none": 0.003, "pca": 0.004, "lpp": 0.05, "sr": 0.25, "sr-supervised": 0.004, "lle": 0.3, "isomap": 0.4}
+_REDUCER = {
+    "none": 0.003,
+    "pca": 0.004,
+    "lpp": 0.05,
+    "sr": 0.25,
+    "sr-supervised": 0.004,
+    "lle": 0.3,
+    "isomap": 0.4,
+    "sr-kernel": 0.04,
+}
 _CLASSIFIER = {"knn": 0.0015, "naive-bayes": 0.001, "bayes-net": 0.0015, "j48": 0.006, "softmax": 0.005}
 _CLASSIFIER_IN_LOOP = {"knn": 0.0012, "naive-bayes": 0.0004, "bayes-net": 0.0009, "j48": 0.0036, "softmax": 0.0014}
 _NEAREST_ONLY_IN_LOOP = 0.0005

@@ -3,6 +3,7 @@
 Every interval and test uses the same resamples of the patients.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -67,10 +68,11 @@ class Comparison:
 
 @dataclass(frozen=True)
 class AuditScore:
-    """Accuracies at one point in the first repeat. Those in `invalid` estimate nothing."""
+    """A method's corrected accuracy beside its best point's own, and that point's under each flaw."""
 
     point: Point
     honest: float
+    uncorrected: float
     invalid: Mapping[Flaw, float]
 
 
@@ -121,7 +123,7 @@ def summarise(run: Run, progress: Progress) -> Summary:
         MethodScore(choice.best, len(choice.candidates), choice.metrics, _full_accuracy(run, choice.best), comparison)
         for choice, comparison in zip(choices, against_baseline, strict=True)
     )
-    return Summary(points, method_scores, comparisons, _audit_scores(run, [choice.best for choice in choices]))
+    return Summary(points, method_scores, comparisons, _audit_scores(run, method_scores))
 
 
 def resampled_metrics(
@@ -204,16 +206,15 @@ def _full_accuracy(run: Run, best: Point) -> float | None:
     return run.marks[full].means["accuracy"] if run.is_scored(full) else None
 
 
-def _audit_scores(run: Run, points: Sequence[Point]) -> tuple[AuditScore, ...]:
-    invalid: dict[Point, dict[Flaw, float]] = {point: {} for point in points}
+def _audit_scores(run: Run, methods: Sequence[MethodScore]) -> tuple[AuditScore, ...]:
+    invalid: dict[Point, dict[Flaw, float]] = defaultdict(dict)
     for fit, result in run.results.items():
         if fit.flaw and not result.unavailable[0]:
             split = flawed_split(run.split, fit.flaw, run.experiment.seed)
             correct = result.probabilities[0].argmax(axis=1) == split.truth[split.scored_rows]
             invalid[fit.points[0]][fit.flaw] = float(correct.mean())
-    truth = run.split.truth[run.split.scored_rows]
     return tuple(
-        AuditScore(point, float((run.probabilities(point)[0].argmax(axis=1) == truth).mean()), scores)
-        for point, scores in invalid.items()
-        if scores
+        AuditScore(method.best, method.metrics["accuracy"].value, run.marks[method.best].means["accuracy"], scores)
+        for method in methods
+        if (scores := invalid.get(method.best))
     )

@@ -163,11 +163,16 @@ def _comparisons(summary: Summary) -> Table:
 def _audit(run: Run, summary: Summary) -> Table:
     return Table(
         "Leakage audit",
-        "Accuracy at each method's best point in the first repeat, uncorrected. "
-        "The invalid columns show what a flawed protocol would report. Never quote them as results.",
-        ("Method", "Honest", *FLAW_TITLES.values()),
+        "Each method's honest accuracy, beside what its best point scores under flawed protocols. "
+        "Never quote an invalid column as a result.",
+        ("Method", "Honest", "Uncorrected", *FLAW_TITLES.values()),
         tuple(
-            (point_title(run.experiment, score.point), score.honest, *map(score.invalid.get, FLAW_TITLES))
+            (
+                point_title(run.experiment, score.point),
+                score.honest,
+                score.uncorrected,
+                *map(score.invalid.get, FLAW_TITLES),
+            )
             for score in summary.audit
         ),
         tuple(score.point for score in summary.audit),

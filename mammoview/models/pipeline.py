@@ -114,11 +114,20 @@ def fit_reducer(
 
 
 def fit_classifier(codes: np.ndarray, truth: np.ndarray, method: Method) -> Any:
-    return new_classifier(method).fit(codes, truth)
+    return new_classifier(method).fit_checked(_checked(codes), truth)
 
 
 def class_probabilities(classifier: Any, codes: np.ndarray, classes: int) -> np.ndarray:
     """A class that the training rows lacked gets a column of zeros."""
+    if codes.shape[1] != classifier.n_features_in_:
+        raise ValueError("the reducer's codes do not fit the classifier")
     probabilities = np.zeros((len(codes), classes))
-    probabilities[:, classifier.classes_] = classifier.predict_proba(codes)
+    probabilities[:, classifier.classes_] = classifier.proba_checked(_checked(codes))
     return probabilities
+
+
+def _checked(codes: np.ndarray) -> np.ndarray:
+    """In place of scikit-learn's checks, which would take most of a sweep's time."""
+    if not np.isfinite(codes).all():
+        raise InputError("The features are too large or too unlike the training rows' to be reduced.")
+    return np.asarray(codes, np.float64)

@@ -27,6 +27,8 @@ GRAPH_NEIGHBORS = Parameter(
     "graph_neighbors", "Graph neighbours", "Nearest rows that each row is joined to.", 5, 1, 500
 )
 RIDGE = Parameter("ridge", "Ridge", "The penalty on the size of the regression's coefficients.", 0.1, 1e-9, 1e9)
+LOCALITY = Parameter("locality", "Locality", "How fast the likeness of two rows falls with distance.", 0.5, 1e-3, 1e3)
+KERNEL_RIDGE = Parameter("kernel_ridge", "Kernel ridge", "The penalty on the kernel regression.", 0.5, 1e-3, 1e6)
 
 _AUTOENCODER = "mammoview.reduction.autoencoder"
 _MANIFOLD = "mammoview.reduction.manifold"
@@ -73,14 +75,14 @@ REDUCERS = Catalog(
             name="aeea-1c",
             title="AEEA-1c",
             summary="An auto-encoder evolved on reconstruction error.",
-            implementation=f"{_AUTOENCODER}.evolution:AEEA1c",
+            implementation=f"{_AUTOENCODER}.aeea:AEEA1c",
             parameters=(POPULATION, GENERATIONS, BOUND),
         ),
         ReducerEntry(
             name="aeea-2c",
             title="AEEA-2c",
             summary="An auto-encoder evolved on the sum of both errors.",
-            implementation=f"{_AUTOENCODER}.evolution:AEEA2c",
+            implementation=f"{_AUTOENCODER}.aeea:AEEA2c",
             parameters=(POPULATION, GENERATIONS, BOUND, ALPHA),
             supervised=True,
             uses_classifier=True,
@@ -149,6 +151,16 @@ REDUCERS = Catalog(
             parameters=(RIDGE,),
             supervised=True,
             nested=True,
+        ),
+        ReducerEntry(
+            name="sr-kernel",
+            title="SR, kernel",
+            summary="Supervised spectral regression with a Gaussian kernel, which can follow a curved border.",
+            implementation=f"{_MANIFOLD}.kernel:KernelSpectralRegression",
+            parameters=(LOCALITY, KERNEL_RIDGE),
+            supervised=True,
+            nested=True,
+            quadratic=True,
         ),
         ReducerEntry(
             name=NO_REDUCTION,

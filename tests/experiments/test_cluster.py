@@ -113,7 +113,7 @@ def test_a_lost_scheduler_gives_a_message_and_a_run_that_resumes(local, monkeypa
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
     monkeypatch.setattr(cluster, "MAX_SUBMITTED", 1)
     local.scale(1)
-    with pytest.raises(InputError, match="can be resumed"):
+    with pytest.raises(InputError, match=r"the connection was lost.*can be resumed"):
         make_run(progress=after_fits(1, local.close), scheduler=local.scheduler_address)
     assert_same_results(resume_run(load_run(list_runs()[0].path), Progress()), make_run())
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mammoview.core.progress import Progress
@@ -15,12 +16,18 @@ class Reducer(TransformerMixin, BaseEstimator):
     """A subclass gives `_fit` and `_transform`, which see checked float64 arrays."""
 
     n_components: int
+    supervised = False
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = self.supervised
+        return tags
 
     def fit(
         self, X: ArrayLike, y: Any = None, groups: ArrayLike | None = None, progress: Progress | None = None
     ) -> Self:
         """`groups` is ignored: these methods make no inner split."""
-        if self.__sklearn_tags__().target_tags.required:
+        if self.supervised:
             values, y = validate_data(self, X, y, dtype=np.float64, order="C", ensure_min_samples=2)
         else:
             values = validate_data(self, X, dtype=np.float64, order="C", ensure_min_samples=2)
@@ -66,5 +73,15 @@ class GraphEmbedding(Reducer):
         self.neighbors_ = min(self.graph_neighbors, len(self.points_) - 1)
         self.embedding_ = self._embed(progress)
 
+    def _transform(self, values: np.ndarray) -> np.ndarray:
+        """Kernels trust the fitted arrays, which may come from a file."""
+        size = len(self.embedding_)
+        if self.points_.shape != (size, values.shape[1]) or not 0 < self.neighbors_ < size:
+            raise ValueError("the embedding does not fit its training rows")
+        return self._place(values)
+
     def _embed(self, progress: Progress) -> np.ndarray:
+        raise NotImplementedError
+
+    def _place(self, values: np.ndarray) -> np.ndarray:
         raise NotImplementedError

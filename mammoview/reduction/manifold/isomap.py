@@ -10,6 +10,7 @@ from mammoview.reduction.manifold.eigen import leading_eigenvectors
 from mammoview.reduction.manifold.graph import blocks, connected, nearest, require_quadratic_size, undirected
 
 _LEAST_EIGENVALUE = 1e-6  # as a share of the largest; the distances are held in single precision
+_GRAPH_TYPES = [(np.int64, 1), (np.int64, 1), (np.float64, 1)]
 
 
 class Isomap(GraphEmbedding):
@@ -39,7 +40,7 @@ class Isomap(GraphEmbedding):
         self.eigenvalues_ = values
         return np.asarray(vectors * np.sqrt(values))
 
-    def _transform(self, values: np.ndarray) -> np.ndarray:
+    def _place(self, values: np.ndarray) -> np.ndarray:
         self._check_graph()
         neighbours, distances = nearest(self.points_, self.neighbors_, Progress(), values)
         codes = np.empty((len(values), self.embedding_.shape[1]))
@@ -54,11 +55,11 @@ class Isomap(GraphEmbedding):
         return np.asarray(_shortest_paths(*graph, entries, entry_distances) ** 2)
 
     def _check_graph(self) -> None:
-        """The kernel trusts these arrays, and they may come from a file."""
         starts, ends, size = self.edge_starts_, self.edge_ends_, len(self.points_)
         whole = len(starts) == size + 1 and 0 <= starts.min() <= starts.max() <= len(ends) == len(self.edge_lengths_)
-        if not (whole and 0 <= ends.min() <= ends.max() < size and self.edge_lengths_.min() >= 0):
-            raise ValueError("Isomap's graph is damaged.")
+        plain = [(part.dtype, part.ndim) for part in (starts, ends, self.edge_lengths_)] == _GRAPH_TYPES
+        if not (plain and whole and 0 <= ends.min() <= ends.max() < size and self.edge_lengths_.min() >= 0):
+            raise ValueError("the graph of neighbours is damaged")
 
 
 @kernel

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils import Tags
 
 from mammoview.core.progress import Progress
 from mammoview.reduction.errors import require_dimension
@@ -95,14 +94,11 @@ class SpectralRegression(_Projection):
 class SupervisedSpectralRegression(_Projection):
     """Any orthonormal basis of the responses gives the same subspace; this one starts with the best predicted."""
 
+    supervised = True
+
     def __init__(self, n_components: int = 1, ridge: float = 0.1) -> None:
         self.n_components = n_components
         self.ridge = ridge
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
 
     def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
         _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)

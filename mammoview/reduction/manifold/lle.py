@@ -1,18 +1,16 @@
 """Locally linear embedding (Roweis and Saul 2000), with codes of unit variance as in that paper."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
 from mammoview.core.progress import Progress
 from mammoview.reduction.manifold.base import GraphEmbedding
+from mammoview.reduction.manifold.cholesky import solver
 from mammoview.reduction.manifold.eigen import DENSE_ROWS, dense_eigenvectors, leading_eigenvectors
 from mammoview.reduction.manifold.graph import blocks, nearest, require_quadratic_size
 
 _REGULARISER = 1e-3
 _SHIFT = 1e-9  # makes the cost matrix invertible without changing its eigenvectors
-_PANEL_ROWS = 256
 
 
 class LLE(GraphEmbedding):
@@ -25,11 +23,12 @@ class LLE(GraphEmbedding):
             # The constant costs nothing but says nothing either, so it is made the dearest of all.
             _, vectors = dense_eigenvectors(-cost.toarray() - cost.trace() / size, self.n_components)
         else:
-            solve = _inverse_of(cost + _SHIFT * eye_array(size), progress.part(0, 0.6))
+            shifted = cost + _SHIFT * eye_array(size)  # a sparse factor of such a graph would fill in almost wholly
+            solve = solver(lambda rows: shifted[rows, : rows.stop].toarray(), size, progress.part(0, 0.6))
             _, vectors = leading_eigenvectors(solve, np.ones(size), self.n_components, progress)
         return np.asarray(vectors * np.sqrt(size))
 
-    def _transform(self, values: np.ndarray) -> np.ndarray:
+    def _place(self, values: np.ndarray) -> np.ndarray:
         return np.asarray(self._blends(values, Progress()) @ self.embedding_)
 
     def _blends(self, queries: np.ndarray | None, progress: Progress) -> csr_array:
@@ -47,33 +46,3 @@ class LLE(GraphEmbedding):
         weights /= weights.sum(axis=1, keepdims=True)
         starts = np.arange(len(rows) + 1) * count
         return csr_array((weights.ravel(), neighbours.ravel(), starts), (len(rows), len(self.points_)))
-
-
-def _inverse_of(matrix: csr_array, progress: Progress) -> Callable[[np.ndarray], np.ndarray]:
-    """Solves with a positive definite matrix by Cholesky's method, in panels of rows.
-
-    A sparse factor of such a graph fills in almost wholly, and a library call could be neither stopped nor kept to
-    the lower triangle's memory. Each panel's diagonal block is held inverted, so that solving is all matrix products.
-    """
-    size = matrix.shape[0]
-    panels: list[tuple[slice, np.ndarray, np.ndarray]] = []
-    for start in range(0, size, _PANEL_ROWS):
-        rows = slice(start, min(start + _PANEL_ROWS, size))
-        panel = matrix[rows, : rows.stop].toarray()
-        for above, left, inverse in panels:
-            progress.check()
-            panel[:, above] = (panel[:, above] - panel[:, : above.start] @ left.T) @ inverse.T
-        left = panel[:, :start]
-        panels.append((rows, left, np.linalg.inv(np.linalg.cholesky(panel[:, rows] - left @ left.T))))
-        progress.report((rows.stop / size) ** 3)
-
-    def solve(right_side: np.ndarray) -> np.ndarray:
-        solution = right_side.copy()
-        for rows, left, inverse in panels:
-            solution[rows] = inverse @ (solution[rows] - left @ solution[: rows.start])
-        for rows, left, inverse in reversed(panels):
-            solution[rows] = inverse.T @ solution[rows]
-            solution[: rows.start] -= left.T @ solution[rows]
-        return solution
-
-    return solve

@@ -4,6 +4,7 @@ from scipy.linalg import eigh, subspace_angles
 from scipy.spatial.distance import cdist
 from sklearn import decomposition, manifold
 from sklearn.datasets import make_swiss_roll
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import kneighbors_graph
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -11,14 +12,15 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from mammoview.core.errors import Cancelled, InputError
 from mammoview.core.progress import Progress
 from mammoview.reduction.errors import DimensionUnavailable
-from mammoview.reduction.manifold import eigen, lle
+from mammoview.reduction.manifold import cholesky, eigen, lle
 from mammoview.reduction.manifold.graph import MAX_QUADRATIC_ROWS
 from mammoview.reduction.manifold.isomap import Isomap
+from mammoview.reduction.manifold.kernel import KernelSpectralRegression
 from mammoview.reduction.manifold.linear import LPP, PCA, Identity, SpectralRegression, SupervisedSpectralRegression
 from mammoview.reduction.manifold.lle import LLE
 from tests.support.experiments import weka_iris
 
-REDUCERS = [PCA, LPP, LLE, Isomap, SpectralRegression, SupervisedSpectralRegression]
+REDUCERS = [PCA, LPP, LLE, Isomap, SpectralRegression, SupervisedSpectralRegression, KernelSpectralRegression]
 
 
 def assert_equal_up_to_sign(ours, theirs, tolerance=1e-6):
@@ -36,7 +38,7 @@ def _either_solver(request, monkeypatch):
     if request.param == "iterative":
         monkeypatch.setattr(eigen, "DENSE_ROWS", 10)
         monkeypatch.setattr(lle, "DENSE_ROWS", 10)
-        monkeypatch.setattr(lle, "_PANEL_ROWS", 64)
+        monkeypatch.setattr(cholesky, "PANEL_ROWS", 64)
 
 
 @parametrize_with_checks([Identity(), *(reducer(n_components=1) for reducer in REDUCERS)])
@@ -85,6 +87,13 @@ def test_supervised_sr_spans_the_ridge_regressions_of_the_classes():
     values, labels = weka_iris()
     theirs = Ridge(alpha=0.1).fit(values, np.eye(3)[labels]).coef_.T[:, :2]
     assert subspace_angles(SupervisedSpectralRegression(2).fit(values, labels).directions_, theirs).max() < 1e-8
+
+
+@pytest.mark.usefixtures("_either_solver")
+def test_kernel_sr_of_two_classes_is_scikit_learns_kernel_ridge():
+    old, new, labels = rolled(200, 0), rolled(20, 1), np.arange(200) % 2
+    theirs = KernelRidge(alpha=0.5, kernel="rbf", gamma=0.5 / old.var(axis=0).sum()).fit(old, 2 * labels - 1)
+    assert_equal_up_to_sign(KernelSpectralRegression().fit(old, labels).transform(new)[:, 0], theirs.predict(new), 1e-4)
 
 
 @pytest.mark.usefixtures("_either_solver")
