@@ -12,10 +12,19 @@ _GRID = 128
 _SCALED_SIDE = 256
 _SCALES = (1, 2, 4, 8)
 _ZONES = {"outer": (0.1, 0.3), "middle": (0.3, 0.6), "inner": (0.6, 1.0)}  # as shares of the greatest depth
+_BAND_SCALES = (1, 2, 4, 12)
+_PLACES = 6  # along each side
+_EMPTY_PLACE = 0.02
 _PERCENTILES = (5, 25, 50, 75, 95)
 _TINY = 1e-4
 
 Named = Iterator[tuple[str, float]]
+
+
+def depth_below_skin(cells: np.ndarray) -> np.ndarray:
+    """From 0 at the outline of a mask to 1 at its deepest place. The chest wall, on the left, is no outline."""
+    depth = distance_transform_edt(np.pad(cells, ((1, 1), (0, 1))))[1:-1, :-1]
+    return np.asarray(depth / max(depth.max(), 1))
 
 
 def _features(breast: np.ndarray) -> Named:
@@ -23,8 +32,7 @@ def _features(breast: np.ndarray) -> Named:
     unit = len(breast) / _SCALED_SIDE
     inside = (breast > 0).astype(np.float32)
     cells = gaussian(inside, unit, _GRID) > 0.5
-    depth = distance_transform_edt(np.pad(cells, ((1, 1), (0, 1))))[1:-1, :-1]
-    depth /= max(depth.max(), 1)
+    depth = depth_below_skin(cells)
     zones = {name: (near < depth) & (depth <= far) for name, (near, far) in _ZONES.items()}
     # Tissue is continued beyond its outline, or the outline would be the strongest texture.
     around = gaussian(breast, 4 * unit, len(breast)) / (gaussian(inside, 4 * unit, len(breast)) + _TINY)
@@ -38,6 +46,30 @@ def _features(breast: np.ndarray) -> Named:
         maps = np.stack([grey, np.sqrt(x * x + y * y), xx + yy, np.sqrt((xx - yy) ** 2 + 4 * xy * xy)])
         for zone, mask in zones.items():
             yield from ((f"{name}_s{scale}_{zone}", value) for name, value in _texture(*_within(maps, mask)))
+    yield from _by_place(breast, inside, unit)
+
+
+def _by_place(breast: np.ndarray, inside: np.ndarray, unit: float) -> Named:
+    """Glands give way to fat from the chest wall forwards, so it matters where the dense tissue lies."""
+    covers = [gaussian(inside, scale * unit, _GRID) + _TINY for scale in _BAND_SCALES]
+    greys = [gaussian(breast, scale * unit, _GRID) / cover for scale, cover in zip(_BAND_SCALES, covers, strict=True)]
+    fine, middle, coarse = -np.diff(greys, axis=0)
+    core = (covers[2] > 0.98).astype(np.float32)
+    cover = gaussian(core, _GRID / _PLACES / 2.4, _PLACES) + _EMPTY_PLACE
+
+    def means(image: np.ndarray) -> np.ndarray:
+        """A place that holds no tissue takes the whole breast's mean."""
+        overall = (image * core).sum() / (core.sum() + 1)
+        return np.asarray((gaussian(image * core, _GRID / _PLACES / 2.4, _PLACES) + _EMPTY_PLACE * overall) / cover)
+
+    maps = {"cover": cover, "grey": means(greys[0]), "fine_strands": means(fine > 0), "strands": means(middle > 0)}
+    for name, band in (("fine", fine), ("middle", middle), ("coarse", coarse)):
+        maps[f"{name}_contrast"] = np.log(means(np.abs(band)) + _TINY)
+    for name, places in maps.items():
+        folded = (places + places[::-1])[: _PLACES // 2] / 2  # a film may have been scanned upside down
+        yield from (
+            (f"{name}_row{row + 1}_column{column + 1}", value) for (row, column), value in np.ndenumerate(folded)
+        )
 
 
 def _within(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
@@ -78,4 +110,4 @@ def _compute(breasts: np.ndarray) -> np.ndarray:
 
 
 _NAMES = tuple(f"breast_{name}" for name, _ in _features(np.zeros((_GRID, _GRID), np.float32)))
-BREAST = FeatureSet(_NAMES, 1, _compute)
+BREAST = FeatureSet(_NAMES, 2, _compute)

@@ -1,20 +1,23 @@
-"""A pretrained network's description of the whole breast, for its density."""
+"""A pretrained network's description of the whole breast, for its density: near the skin, and deep inside."""
 
 import numpy as np
 
+from mammoview.features.breast import depth_below_skin
+from mammoview.features.deep import BLOCKS
 from mammoview.features.feature_set import FeatureSet
 from mammoview.features.network import TOKEN_PIXELS, WIDTH, tokens_of
-from mammoview.features.scale_space import gaussian
+from mammoview.imaging.resampling import resize
 
-_SIDE = 168
-_BLOCKS = 6
+_SIDE = 252
+_ZONES = {"outer": (0.05, 0.4), "inner": (0.4, 1.0)}  # as shares of the greatest depth
 
 
 def _describe(breast: np.ndarray) -> np.ndarray:
-    grid = _SIDE // TOKEN_PIXELS
-    weights = gaussian(breast > 0, len(breast) / grid / 3, grid).ravel() ** 2 + 1e-6
-    return np.asarray(weights @ tokens_of(breast, _SIDE, _BLOCKS) / weights.sum(), np.float64)
+    grid, depth = _SIDE // TOKEN_PIXELS, depth_below_skin(breast > 0)
+    zones = [resize((near < depth) & (depth <= far), grid, grid).ravel() for near, far in _ZONES.values()]
+    weights = np.array(zones, np.float64) + 1e-6
+    return np.asarray(weights @ tokens_of(breast, _SIDE, BLOCKS) / weights.sum(axis=1, keepdims=True)).ravel()
 
 
-_NAMES = tuple(f"breast_deep_{channel}" for channel in range(WIDTH))
+_NAMES = tuple(f"breast_deep_{zone}_{channel}" for zone in _ZONES for channel in range(WIDTH))
 BREAST_DEEP = FeatureSet(_NAMES, 1, lambda breasts: np.array([_describe(breast) for breast in breasts]))

@@ -50,6 +50,12 @@ FEATURE_SETS = Catalog(
             implementation="mammoview.features.lesion:LESION",
         ),
         FeatureSetEntry(
+            name="lesion-crops",
+            title="Lesion, two crops",
+            summary="The mean of the lesion features over the patch and its middle: steadier, and twice as slow.",
+            implementation="mammoview.features.lesion:LESION_CROPS",
+        ),
+        FeatureSetEntry(
             name="deep",
             title="Deep",
             summary="A pretrained network's description of the ROI.",
@@ -59,7 +65,7 @@ FEATURE_SETS = Catalog(
         FeatureSetEntry(
             name="deep-turns",
             title="Deep, turned",
-            summary="The mean of `deep` over turns and two crops: steadier, and four times as slow.",
+            summary="The mean of the deep features over turns and two crops: steadier, and four times as slow.",
             implementation="mammoview.features.deep:DEEP_TURNS",
             needs_weights=True,
         ),

@@ -8,11 +8,11 @@ import numpy as np
 
 from mammoview.features.feature_set import FeatureSet
 from mammoview.features.network import TOKEN_PIXELS, WIDTH, tokens_of
+from mammoview.features.scale_space import close_up
 
 SIDE = 112
 BLOCKS = 6
 _ZONES = {"centre": (0, 0.45), "margin": (0.45, 0.85)}  # rings, in half-sides of the patch
-_CLOSE_UP = 0.625  # of the patch's side
 
 
 def _zone_weights() -> np.ndarray:
@@ -31,9 +31,8 @@ def _describe(patch: np.ndarray) -> np.ndarray:
 
 def _describe_from_all_sides(patch: np.ndarray) -> np.ndarray:
     """The network tells up from down, which says nothing of a mass; the mean over turns and crops is steadier."""
-    rim = round(len(patch) * (1 - _CLOSE_UP) / 2)
-    close_up = patch[rim:-rim, rim:-rim]
-    looks = (patch, patch[::-1, ::-1].T, np.rot90(close_up, 2), np.rot90(close_up)[::-1])
+    middle = close_up(patch)
+    looks = (patch, patch[::-1, ::-1].T, np.rot90(middle, 2), np.rot90(middle)[::-1])
     return np.asarray(np.mean([_describe(look) for look in looks], axis=0))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, map_coordinates
 
 from mammoview.features.feature_set import FeatureSet
-from mammoview.features.scale_space import gaussian
+from mammoview.features.scale_space import close_up, gaussian
 
 _SCALES = (1, 2, 4, 8)
 _SCALED_SIDE = 128
@@ -165,5 +165,10 @@ def _compute(patches: np.ndarray) -> np.ndarray:
     return np.array([[value for _, value in _features(patch)] for patch in patches], np.float64)
 
 
-_NAMES = tuple(f"lesion_{name}" for name, _ in _features(np.zeros((_SCALED_SIDE, _SCALED_SIDE), np.float32)))
-LESION = FeatureSet(_NAMES, 1, _compute)
+def _compute_on_two_crops(patches: np.ndarray) -> np.ndarray:
+    return np.asarray((_compute(patches) + _compute(close_up(patches))) / 2)
+
+
+_NAMES = [name for name, _ in _features(np.zeros((_SCALED_SIDE, _SCALED_SIDE), np.float32))]
+LESION = FeatureSet(tuple(f"lesion_{name}" for name in _NAMES), 1, _compute)
+LESION_CROPS = FeatureSet(tuple(f"lesion_crops_{name}" for name in _NAMES), 1, _compute_on_two_crops)

@@ -1,8 +1,16 @@
-"""Gaussian smoothing and derivatives of small square images, as matrix products."""
+"""Small square images at other scales: crops, and Gaussian smoothing and derivatives as matrix products."""
 
 from functools import cache
 
 import numpy as np
+
+_CLOSE_UP = 0.625  # of a patch's side
+
+
+def close_up(patches: np.ndarray) -> np.ndarray:
+    """The middle of each patch. People draw boxes loosely or tightly, and a mean over two crops evens that out."""
+    rim = round(patches.shape[-1] * (1 - _CLOSE_UP) / 2)
+    return patches[..., rim:-rim, rim:-rim]
 
 
 def gaussian(image: np.ndarray, sigma: float, size: int, down: int = 0, across: int = 0) -> np.ndarray:

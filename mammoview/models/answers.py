@@ -24,12 +24,15 @@ def answer(
     column_of = {name: column for column, name in enumerate(names)}
     heads = model.heads
     if model.thresholds and column_of.keys().isdisjoint(heads[0].feature_names):
-        heads = heads[1:]
-    inputs = [values[:, _columns(model, head, column_of)] for head in heads]
-    raw = [head.pipeline.probabilities(own) for head, own in zip(heads, inputs, strict=True)]
-    familiar = np.all(
-        [distances(head.pipeline, own) <= head.familiar_distance for head, own in zip(heads, inputs, strict=True)], 0
-    )
+        model = model.for_ready_patches()  # only they lack a breast
+        heads = model.heads[1:]
+    raw, familiar = [], np.ones(len(values), bool)
+    for head in heads:
+        own = values[:, _columns(model, head, column_of)]
+        raw.append(head.pipeline.probabilities(own))
+        familiar &= distances(head.pipeline, own) <= head.familiar_distance
+        if not np.isfinite(raw[-1]).all():
+            raise InputError(f"the model '{model.name}' cannot score these features: they are far out of its range.")
     for finding in findings:
         views = list(finding)
         given = [

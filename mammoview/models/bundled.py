@@ -26,6 +26,7 @@ _LIMITS = (
     "All training images are scanned film. It has not been tested on digital detectors, tomosynthesis, magnified "
     "views or implants.",
     "It is made for masses. It saw few calcifications, at 0.2 mm a pixel, and has not been tested on them apart.",
+    "A ready patch that is cut tightly hides the tissue round the lesion, and leans to normal too often.",
     "The normals of CBIS-DDSM are places away from the marked masses; no one has confirmed that they are normal.",
     "Features and penalties were chosen with the same patients in view, so the scores are a little optimistic.",
 )

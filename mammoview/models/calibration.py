@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import softmax
+
+from mammoview.classifiers.softmax import Softmax
 
 _FLOOR = 1e-3  # a vote or a tree's leaf can give exactly zero
 _SHARPNESS_RANGE = (0.05, 20.0)
@@ -10,41 +14,44 @@ _SHARPNESS_RANGE = (0.05, 20.0)
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Temperature scaling (Guo et al., 2017): `sharpness` multiplies the log probabilities, and `bias` is added."""
+    """A linear map of the log probabilities. It is fitted on rows that the classifier has not seen."""
 
-    sharpness: float
+    weights: np.ndarray
     bias: np.ndarray
 
     @classmethod
-    def fit(cls, probabilities: np.ndarray, truth: np.ndarray, *, with_bias: bool = True) -> "Calibration":
-        """The probabilities are of rows that the classifier has not seen. Without a bias no class changes."""
-        from scipy.optimize import minimize
+    def fit(cls, probabilities: np.ndarray, truth: np.ndarray) -> "Calibration":
+        """Dirichlet calibration (Kull et al., 2019), which also learns that densities lie in an order."""
+        logarithms = _logarithms(probabilities)
+        unit = logarithms.std() or 1.0  # or the penalty would weigh most on a timid classifier
+        regression = Softmax().fit(logarithms / unit, truth)
+        return cls(regression.coef_ / unit, regression.intercept_)
 
+    @classmethod
+    def fit_temperature(cls, probabilities: np.ndarray, truth: np.ndarray) -> "Calibration":
+        """Temperature scaling (Guo et al., 2017), which needs few rows and changes no row's class."""
         rows, classes = probabilities.shape
-        logs = np.log(probabilities + _FLOOR)
         # One imagined row of each class keeps a few lucky cases from making the model certain.
         wanted = (np.eye(classes)[truth] * rows + 1) / (rows + classes)
 
-        def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-            given = cls(parameters[0], parameters[1:]).apply(probabilities)
-            errors = (given - wanted) / rows
-            return -(wanted * np.log(given)).sum() / rows, np.append((errors * logs).sum(), errors.sum(axis=0))
+        def scaled(sharpness: float) -> "Calibration":
+            return cls(sharpness * np.eye(classes), np.zeros(classes))
 
-        bounds = [_SHARPNESS_RANGE, *[(-20, 20) if with_bias else (0, 0)] * classes]
-        best = minimize(loss, np.append(1.0, np.zeros(classes)), jac=True, bounds=bounds).x
-        return cls(float(best[0]), best[1:])
+        def loss(sharpness: float) -> float:
+            return float(-(wanted * np.log(scaled(sharpness).apply(probabilities))).sum())
+
+        return scaled(minimize_scalar(loss, bounds=_SHARPNESS_RANGE).x)
 
     def apply(self, probabilities: np.ndarray) -> np.ndarray:
-        return _softmax(self.sharpness * np.log(probabilities + _FLOOR) + self.bias)
+        return np.asarray(softmax(_logarithms(probabilities) @ self.weights.T + self.bias, axis=-1))
 
 
 def pooled(views: np.ndarray) -> np.ndarray:
     """One row of probabilities from those of several views of a lesion: their geometric mean."""
-    if len(views) == 1:
-        return np.asarray(views[0])
-    return _softmax(np.log(views + _FLOOR).mean(axis=0))
+    return np.asarray(views[0] if len(views) == 1 else softmax(_logarithms(views).mean(axis=0)))
 
 
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+def _logarithms(probabilities: np.ndarray) -> np.ndarray:
+    """Centred, so that a calibration of two classes is a straight line through their log odds."""
+    logarithms = np.log(probabilities + _FLOOR)
+    return np.asarray(logarithms - logarithms.mean(axis=-1, keepdims=True))

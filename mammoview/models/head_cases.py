@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,11 +14,19 @@ from mammoview.datasets.normals import place_normals
 from mammoview.imaging.geometry import Box
 
 ROLE = "role in training"
-COPY = "copy"  # a lesion with its box moved a little: trained on, never scored
-EXTRA = "extra"  # a normal that balances such a copy
-JITTER = 0.1
+COPY = "copy"  # a case with its box changed: trained on, never scored
+EXTRA = "extra"  # a normal that balances a copy of a lesion
 _WANTED_LESIONS = 400  # a smaller collection gets copies, or a large one beside it would drown it
 _MOST_ROUNDS = 4
+
+
+class _Framing(NamedTuple):
+    shift: float  # at most, as a share of the box
+    scale: float
+
+
+_JITTERED = _Framing(0.1, 1.0)
+_TIGHT = _Framing(0.25, 0.55)  # as ready patches often are: hardly larger than the lesion, and off its centre
 
 
 def breast_cases(collection: Collection) -> Collection:
@@ -38,14 +47,6 @@ def roi_cases(collection: Collection, seed: int, jobs: int, progress: Progress) 
     return replace(collection, cases=tuple(chosen))
 
 
-def jittered(box: Box, random: np.random.Generator) -> Box:
-    across, down, wider, higher = random.uniform(-JITTER, JITTER, 4).tolist()
-    x, y = box.centre
-    return Box.centred(
-        x + across * box.width, y + down * box.height, box.width * (1 + wider), box.height * (1 + higher)
-    )
-
-
 def _of_source(cases: Sequence[Case], seed: int, jobs: int, progress: Progress) -> Iterator[Case]:
     yield from (case for case in cases if not case.box and case.assessment in (BENIGN, MALIGNANT))
     lesions = [case for case in cases if case.box and case.assessment in (BENIGN, MALIGNANT)]
@@ -55,21 +56,30 @@ def _of_source(cases: Sequence[Case], seed: int, jobs: int, progress: Progress) 
     random = np.random.default_rng(seed)
     yield from lesions
     for number in range(1, rounds):
-        for lesion in lesions:
-            assert lesion.box
-            box = jittered(lesion.box, random)
-            yield replace(lesion, id=f"{lesion.id} copy {number}", box=box, lesion="", carried={ROLE: COPY})
+        yield from (_copy(lesion, f"copy {number}", _JITTERED, random) for lesion in lesions)
 
     wanted = rounds * len(lesions)
     given = [case for case in cases if case.box and case.assessment == NORMAL]
     given = [given[index] for index in random.permutation(len(given))[:wanted]]
-    hosts = given or lesions
     requests = [
         replace(host, id=f"{host.id} normal {number}", box=None, assessment=NORMAL, lesion="", carried={})
-        for number, host in enumerate(islice(cycle(hosts), wanted - len(given)))
+        for number, host in enumerate(islice(cycle(given or lesions), wanted - len(given)))
     ]
     # Boxes without an assessment are still someone's finding, so normals keep clear of them too.
     marked = [case for case in cases if case.box and case.assessment != NORMAL]
-    placed, _ = place_normals(requests, marked, seed + 1, jobs, progress)
-    for number, normal in enumerate([*given, *placed]):
-        yield normal if number < len(lesions) else replace(normal, carried={ROLE: EXTRA})
+    normals = given + place_normals(requests, marked, seed + 1, jobs, progress)[0]
+    yield from normals[: len(lesions)]
+    yield from (replace(normal, carried={ROLE: EXTRA}) for normal in normals[len(lesions) :])
+
+    count = min(len(lesions), len(normals), _WANTED_LESIONS)
+    for kind in (lesions, normals):
+        yield from (_copy(kind[index], "tight", _TIGHT, random) for index in random.permutation(len(kind))[:count])
+
+
+def _copy(case: Case, name: str, framing: _Framing, random: np.random.Generator) -> Case:
+    assert case.box
+    box, (x, y) = case.box, case.box.centre
+    across, down = random.uniform(-framing.shift, framing.shift, 2).tolist()
+    wider, higher = (framing.scale * (1 + random.uniform(-0.1, 0.1, 2))).tolist()
+    box = Box.centred(x + across * box.width, y + down * box.height, box.width * wider, box.height * higher)
+    return replace(case, id=f"{case.id} {name}", box=box, lesion="", carried={ROLE: COPY})

@@ -1,7 +1,7 @@
 """A model: one head, as in the papers, or three that together give density and assessment."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -77,6 +77,9 @@ class Model:
     recipe: Recipe | None
     thresholds: Thresholds | None = None
     marks: frozenset[str] = frozenset()  # of the training images
+    # Ready patches are framed by others, often tightly, so they may have a malignant head and thresholds of their own.
+    ready_head: Head | None = None
+    ready_thresholds: Thresholds | None = None
 
     @property
     def name(self) -> str:
@@ -96,6 +99,11 @@ class Model:
     @property
     def needs_weights(self) -> bool:
         return any(FEATURE_SETS[name].needs_weights for name in self.sets)
+
+    def for_ready_patches(self) -> "Model":
+        if self.ready_head is None:
+            return self
+        return replace(self, heads=(*self.heads[:-1], self.ready_head), thresholds=self.ready_thresholds)
 
     def was_trained_on(self, image_hashes: Iterable[str]) -> bool:
         return not self.marks.isdisjoint(marks_of(image_hashes))

@@ -1,6 +1,5 @@
 """A model as a file of JSON and arrays. Only the estimators of the catalogs can be rebuilt from one."""
 
-import math
 import re
 from dataclasses import asdict
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 
 from mammoview.core.errors import InputError
 from mammoview.core.formats import Document, FileFormat
+from mammoview.core.labels import ABNORMAL, BENIGN, MALIGNANT, NORMAL
 from mammoview.features.catalog import FEATURE_SETS
 from mammoview.imaging.recipe import Recipe
 from mammoview.models.calibration import Calibration
@@ -29,6 +29,8 @@ def save_model(model: Model, path: Path) -> None:
         "heads": [_head_document(head) for head in model.heads],
         "recipe": model.recipe and model.recipe.to_document(),
         "thresholds": model.thresholds and asdict(model.thresholds),
+        "ready_head": model.ready_head and _head_document(model.ready_head),
+        "ready_thresholds": model.ready_thresholds and asdict(model.ready_thresholds),
         "marks": sorted(model.marks),
     }
     _FORMAT.save_archive(path, document)
@@ -67,16 +69,23 @@ def _build_model(document: Document) -> Model:
             Recipe.from_document(document["recipe"]) if document["recipe"] else None,
             _build_thresholds(document["thresholds"]),
             frozenset(map(str, document["marks"])),
+            _build_head(document["ready_head"]) if document["ready_head"] else None,
+            _build_thresholds(document["ready_thresholds"]),
         )
     except InputError as error:  # such as an unknown method, whose message does not name the file
         raise ValueError(str(error).rstrip(".")) from error
+    _check_heads(model)
+    _check_heads(model.for_ready_patches())
+    return model
+
+
+def _check_heads(model: Model) -> None:
     if model.thresholds:
-        targets = tuple(head.target for head in model.heads)
-        _require(targets == THREE_HEADS and all(len(head.classes) == 2 for head in model.heads[1:]), "its heads")
+        _require(tuple(head.target for head in model.heads) == THREE_HEADS, "its heads")
+        _require([head.classes for head in model.heads[1:]] == [(NORMAL, ABNORMAL), (BENIGN, MALIGNANT)], "its classes")
     else:
         _require(len(model.heads) == 1, "its heads")
     _require(model.recipe is None or all(head.sets for head in model.heads), "its feature sets")
-    return model
 
 
 def _build_thresholds(document: Document | None) -> Thresholds | None:
@@ -89,7 +98,7 @@ def _build_head(document: Document) -> Head:
     pipeline = FittedPipeline(
         method,
         classes,
-        Scaling(*(_vector(document["scaling"][part], len(names)) for part in ("mean", "scale"))),
+        Scaling(*(_array(document["scaling"][part], len(names)) for part in ("mean", "scale"))),
         _restore(new_reducer(method), document["reducer"]),
         _restore(new_classifier(method), document["classifier"]),
     )
@@ -108,8 +117,7 @@ def _build_head(document: Document) -> Head:
 def _build_calibration(document: Document | None, classes: int) -> Calibration | None:
     if document is None:
         return None
-    _require(0 < document["sharpness"] < math.inf, "a calibration")
-    return Calibration(float(document["sharpness"]), _vector(document["bias"], classes))
+    return Calibration(_array(document["weights"], classes, classes), _array(document["bias"], classes))
 
 
 def _restore(estimator: Any, state: Document) -> Any:
@@ -136,10 +144,10 @@ def _try_out(pipeline: FittedPipeline) -> None:
     _require(len(set(pipeline.classes)) == len(pipeline.classes) == len(pipeline.classifier.classes_), "its classes")
 
 
-def _vector(stored: object, length: int) -> np.ndarray:
-    vector = np.asarray(stored, np.float64)
-    _require(vector.shape == (length,) and bool(np.isfinite(vector).all()), "an array")
-    return vector
+def _array(stored: object, *shape: int) -> np.ndarray:
+    array = np.asarray(stored, np.float64)
+    _require(array.shape == shape and bool(np.isfinite(array).all()), "an array")
+    return array
 
 
 def _require(condition: bool, part: str) -> None:

@@ -1,7 +1,7 @@
 """Cross-validation in which calibration and thresholds, too, are fitted without the patients they are scored on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -13,25 +13,31 @@ from mammoview.core.progress import Progress
 from mammoview.datasets.table import FeatureTable
 from mammoview.models.calibration import Calibration, pooled
 from mammoview.models.findings import findings_of_table
+from mammoview.models.head_cases import EXTRA, ROLE
 from mammoview.models.method import Method
 from mammoview.models.pipeline import FittedPipeline, class_numbers, fit_pipeline
 
 MIN_PATIENTS = 10  # of each class of a head
 _MIN_JOINT_FINDINGS = 10  # of each class
+_ONE_FEWER_THAN_CLASSES = ("sr-supervised", "sr-kernel")  # is the most dimensions that these give
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """What one head is to learn. A row whose label is empty is only predicted."""
+    """What one head is to learn. A row whose label is empty is only predicted.
+
+    `judged` marks the rows that are like those the head will meet. They alone set its calibration and its scores.
+    """
 
     target: str
     table: FeatureTable
     labels: np.ndarray
+    judged: np.ndarray
     method: Method
 
     def __post_init__(self) -> None:
         patients = np.array(self.table.patients)
-        counts = {label: len(set(patients[self.labels == label])) for label in self.classes}
+        counts = {label: len(set(patients[self.judged & (self.labels == label)])) for label in self.classes}
         if len(counts) < 2 or min(counts.values()) < MIN_PATIENTS:
             found = ", ".join(f"{count} {label}" for label, count in counts.items()) or "none"
             raise InputError(
@@ -48,14 +54,25 @@ class Task:
         return np.asarray(self.labels != "")
 
     @property
+    def balanced(self) -> np.ndarray:
+        """The judged rows, without the normals that would outnumber the lesions among them."""
+        return np.asarray(self.judged & self.labelled & (self.column(ROLE) != EXTRA))
+
+    def column(self, name: str) -> np.ndarray:
+        return np.array(self.table.labels(name))
+
+    @property
     def truth(self) -> np.ndarray:
         """-1 where there is no label."""
         return np.asarray(class_numbers(self.labels, ("", *self.classes)) - 1)
 
     def fit(self, among: np.ndarray, progress: Progress) -> FittedPipeline:
         rows = among & self.labelled
+        method = self.method
+        if method.reducer in _ONE_FEWER_THAN_CLASSES and method.dim:
+            method = replace(method, dim=min(method.dim, len(self.classes) - 1))
         pipeline = fit_pipeline(
-            self.table.values[rows], self.labels[rows], self.table.groups()[rows], self.method, progress.silent()
+            self.table.values[rows], self.labels[rows], self.table.groups()[rows], method, progress.silent()
         )
         progress.check()
         if pipeline.classes != self.classes:
@@ -72,7 +89,7 @@ class Unseen:
     rows: np.ndarray
 
     def calibration(self) -> Calibration:
-        rows = self.rows & self.task.labelled
+        rows = self.rows & self.task.balanced
         return Calibration.fit(self.probabilities[rows], self.task.truth[rows])
 
     def joint_calibration(self) -> Calibration | None:
@@ -92,10 +109,14 @@ class NestedFolds:
     without: np.ndarray
 
     @classmethod
-    def run(cls, task: Task, fold_of: np.ndarray, folds: int, jobs: int, progress: Progress) -> "NestedFolds":
+    def run(cls, task: Task, fold_of: np.ndarray, jobs: int, progress: Progress) -> "NestedFolds":
         def predict_both(pair: tuple[int, int]) -> np.ndarray:
-            return task.fit(~np.isin(fold_of, pair), progress).probabilities(task.table.values)
+            held_out = np.isin(fold_of, pair)
+            given = np.zeros((len(fold_of), len(task.classes)))
+            given[held_out] = task.fit(~held_out, progress).probabilities(task.table.values[held_out])
+            return given
 
+        folds = int(fold_of.max()) + 1
         pairs = list(combinations_with_replacement(range(folds), 2))
         without = np.empty((folds, len(fold_of), len(task.classes)))
         for done, ((a, b), given) in enumerate(zip(pairs, map_in_order(predict_both, pairs, jobs), strict=True), 1):
@@ -130,9 +151,6 @@ class NestedFolds:
 
 def joint_findings(task: Task) -> list[list[int]]:
     """The rows of each lesion that has several views with one label."""
-    labels = task.labels
-    return [
-        rows
-        for rows in findings_of_table(task.table)
-        if len(rows) > 1 and set(labels[rows]) == {labels[rows[0]]} - {""}
-    ]
+    labels = np.where(task.judged, task.labels, "")
+    several = (rows for rows in findings_of_table(task.table) if len(rows) > 1)
+    return [rows for rows in several if labels[rows[0]] and len(set(labels[rows])) == 1]

@@ -14,8 +14,15 @@ from mammoview.reduction.catalog import NO_REDUCTION
 
 MIN_FOLDS = 3  # a calibration is fitted on folds that are themselves held out
 RECIPE = Recipe(margin=0.5, minimum_mm=16)
-LIGHT_SETS = ("breast", "lesion")
-DEEP_SETS = ("breast-deep", "lesion", "deep-turns")
+LIGHT_SETS = ("breast", "lesion-crops")
+DEEP_SETS = ("breast-deep", "lesion-crops", "deep-turns")
+_PENALTY_FOR_EACH_FEATURE = {DENSITY: 0.25, ABNORMAL: 0.08, MALIGNANT: 0.3}
+_MOST_KERNEL_FEATURES = 500
+# The codes of the training rows are all but separable, and the penalty keeps the softmax from believing that.
+_KERNELS = {
+    DENSITY: Method("sr-kernel", 3, "softmax", {"locality": 0.3, "kernel_ridge": 0.3, "penalty": 300}),
+    ABNORMAL: Method("sr-kernel", 1, "softmax", {"locality": 0.5, "kernel_ridge": 0.5, "penalty": 1000}),
+}
 
 
 @dataclass(frozen=True)
@@ -45,8 +52,8 @@ def _taking(kind: str, sets: Sequence[str]) -> tuple[str, ...]:
 
 
 def _method(target: str, sets: Sequence[str]) -> Method:
+    """Few features gain from a curved border. Many need none, and a kernel would fill the model's file with them."""
     features = sum(len(FEATURE_SETS[name].load().names) for name in sets)
-    return Method(NO_REDUCTION, None, "softmax", {"penalty": _PENALTY_A_FEATURE[target] * features})
-
-
-_PENALTY_A_FEATURE = {DENSITY: 0.2, ABNORMAL: 0.1, MALIGNANT: 0.2}
+    if target in _KERNELS and features <= _MOST_KERNEL_FEATURES:
+        return _KERNELS[target]
+    return Method(NO_REDUCTION, None, "softmax", {"penalty": round(_PENALTY_FOR_EACH_FEATURE[target] * features, 1)})

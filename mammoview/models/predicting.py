@@ -25,9 +25,9 @@ from mammoview.models.model import Model
 from mammoview.models.screening import cautions, refusal
 from mammoview.reviews.prediction import Prediction
 
+_UNWATCHED = Progress()
 View = tuple[Mammogram, Box | None]
 IN_TRAINING = "This image was in the model's training, so its class says nothing about how good the model is."
-_TABLE_CHUNK = 2000
 
 
 def predict_finding(model: Model, views: Sequence[View]) -> Prediction:
@@ -42,7 +42,7 @@ def predict_finding(model: Model, views: Sequence[View]) -> Prediction:
     values = np.vstack([describe(mammogram, [box], sets, recipe) for mammogram, box in usable])
     (prediction,) = answer(model, values, feature_names(sets), [range(len(usable))])
     warnings = [f"A view was left out. {reason}" for reason in refusals]
-    warnings += [caution for mammogram, _ in usable for caution in cautions(mammogram)]
+    warnings += [caution for view in usable for caution in cautions(*view)]
     return _annotated(prediction, model, warnings, (mammogram.content_hash for mammogram, _ in usable))
 
 
@@ -64,8 +64,8 @@ def preview_patch(model: Model, mammogram: Mammogram, box: Box | None) -> np.nda
 
 def predict_cases(model: Model, cases: Sequence[Case], progress: Progress, jobs: int = 1) -> list[Prediction]:
     """One for each case. The views of a lesion share their answer, and a case that cannot be read gets no class."""
-    prepare(model)
     _recipe_of(model)
+    prepare(model)
     findings = findings_of([case.patient for case in cases], [case.lesion for case in cases])
     by_image: dict[object, list[list[int]]] = defaultdict(list)
     for finding in findings:
@@ -77,31 +77,23 @@ def predict_cases(model: Model, cases: Sequence[Case], progress: Progress, jobs:
     return [predictions[row] for row in range(len(cases))]
 
 
-def predict_table(model: Model, table: FeatureTable, progress: Progress | None = None) -> list[Prediction]:
+def predict_table(model: Model, table: FeatureTable, progress: Progress = _UNWATCHED) -> list[Prediction]:
     """One for each row. The views of a lesion share their answer."""
-    progress = progress or Progress()
     if table.recipe and model.recipe and table.recipe != model.recipe:
         raise InputError(
             f"{table.name}: its patches were cut by another recipe than those of the model '{model.name}'. "
             "Predict on the images instead."
         )
     findings = findings_of_table(table)
+    answers = answer(model, table.values, table.feature_names, findings)
     predictions: dict[int, Prediction] = {}
-    for start in range(0, len(findings), _TABLE_CHUNK):
-        progress.check()
-        chunk = findings[start : start + _TABLE_CHUNK]
-        rows = [row for finding in chunk for row in finding]
-        place = {row: place for place, row in enumerate(rows)}
-        try:
-            answers = list(
-                answer(model, table.values[rows], table.feature_names, [[place[r] for r in f] for f in chunk])
-            )
-        except InputError as error:
-            raise InputError(f"{table.name}: {error}") from error
-        for finding, prediction in zip(chunk, answers, strict=True):
+    try:
+        for finding, prediction in zip(findings, answers, strict=True):
+            progress.check()
             hashes = [table.image_hashes[row] for row in finding] if table.image_hashes else []
             predictions |= dict.fromkeys(finding, _annotated(prediction, model, [], hashes))
-        progress.report(len(predictions) / len(table), "Predicting")
+    except InputError as error:
+        raise InputError(f"{table.name}: {error}") from error
     return [predictions[row] for row in range(len(table))]
 
 

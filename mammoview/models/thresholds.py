@@ -6,14 +6,15 @@ from mammoview.core.labels import BENIGN, MALIGNANT
 from mammoview.models.model import Thresholds
 from mammoview.models.nesting import Unseen
 
-CANCERS_CALLED_NORMAL = 0.02  # in each source
+CANCERS_CALLED_NORMAL = 0.015  # in each source
 LESIONS_CALLED_THE_OTHER_KIND = 0.1
 
 
 def fit_thresholds(abnormal: Unseen, malignant: Unseen) -> Thresholds:
-    table = abnormal.task.table
-    assessments, sources = np.array(table.labels("assessment")), np.array(table.labels("source"))
-    cancers, benign = (abnormal.rows & (assessments == kind) for kind in (MALIGNANT, BENIGN))
+    """From the lesions that the malignant head is judged on."""
+    task = malignant.task
+    assessments, sources = task.column("assessment"), task.column("source")
+    cancers, benign = (malignant.rows & task.judged & (assessments == kind) for kind in (MALIGNANT, BENIGN))
     lesion, cancer = (unseen.calibration().apply(unseen.probabilities)[:, 1] for unseen in (abnormal, malignant))
     by_source = [_cut(lesion[cancers & (sources == source)], CANCERS_CALLED_NORMAL) for source in set(sources[cancers])]
     return Thresholds(

@@ -32,6 +32,8 @@ def train_model(
 ) -> Model:
     """`folds` measure and calibrate the model, at the cost of a fit each; 0 leaves that out."""
     folds = default_folds(method) if folds is None else folds
+    if folds < 0 or folds == 1:
+        raise InputError(f"Measuring a model takes at least 2 folds, not {folds}; 0 leaves it out.")
     rows, labels = table.labelled(target)
     share = 1 / (folds + 1)
     pipeline = fit_pipeline(rows.values, labels, rows.patients, method, progress.part(0, share), jobs)
@@ -49,7 +51,7 @@ def model_from_pipeline(
     target: str,
     pipeline: FittedPipeline,
     method: Method,
-    progress: Progress | None = None,
+    progress: Progress,
     name: str = "",
     folds: int | None = None,
     jobs: int = 1,
@@ -62,19 +64,19 @@ def model_from_pipeline(
         data=(describe_data(table.name, rows),),
         credit=table.credit,
         validation="Not measured on unseen patients, and so not calibrated. `mammoview train --folds 5` does both.",
-        limits=("Tested on no other data than that named here.", *rows.notes),
+        limits=("It has been tested on no other data than that named here.",),
     )
     folds = min(default_folds(method) if folds is None else folds, len(set(rows.patients)))
-    held_out = _cross_validate(rows, labels, pipeline, folds, progress or Progress(), jobs) if folds else None
+    held_out = _cross_validate(rows, labels, pipeline, folds, progress, jobs) if folds else None
     if held_out is not None:
         truth = class_numbers(labels, pipeline.classes)
-        head = replace(head, calibration=Calibration.fit(held_out, truth, with_bias=False))
+        head = replace(head, calibration=Calibration.fit_temperature(held_out, truth))
         card = replace(
             card,
             validation=f"{folds}-fold cross-validation with patients kept apart; 95% intervals by patient.",
             scores=one_head_scores(held_out, truth, pipeline.classes, rows.groups()),
         )
-    return Model(card, (head,), table.recipe if table.sets else None, marks=marks_of(rows.image_hashes))
+    return Model(card, (head,), rows.recipe if rows.sets else None, marks=marks_of(rows.image_hashes))
 
 
 def new_head(target: str, rows: FeatureTable, pipeline: FittedPipeline) -> Head:

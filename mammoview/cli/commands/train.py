@@ -113,6 +113,14 @@ def _three_heads(arguments: argparse.Namespace, progress: Progress) -> tuple["Mo
 
 def _method(arguments: argparse.Namespace, usual: Method) -> Method:
     reducer = arguments.reducer or usual.reducer
-    dim = None if reducer == NO_REDUCTION else _USUAL.dim if arguments.dim is None else arguments.dim
+    if reducer != usual.reducer:  # its d and its penalty suit no other
+        usual = replace(usual, dim=_USUAL.dim, parameters={})
+    dim = usual.dim if arguments.dim is None else arguments.dim
     parameters = {**usual.parameters, **parameters_from(arguments)}
-    return Method(reducer, dim, arguments.classifier or usual.classifier, parameters, arguments.seed)
+    return Method(
+        reducer,
+        None if reducer == NO_REDUCTION else dim,
+        arguments.classifier or usual.classifier,
+        parameters,
+        arguments.seed,
+    )

@@ -9,10 +9,10 @@ from mammoview.gui.theme import ASSESSMENT_COLOURS
 from mammoview.reduction.catalog import NO_REDUCTION, REDUCERS
 
 # From the colour-blind-safe palettes of Okabe and Ito and of Paul Tol: those that show on both dark and white.
-# No palette keeps fifteen colours apart for everyone, so colours that may be confused get different symbols.
+# No palette keeps sixteen colours apart for everyone, so colours that may be confused get different symbols.
 _COLOURS = (
     "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#0077bb", "#c9b83a",
-    "#aa4499", "#44aa99", "#ee6677", "#999933", "#8f7fe0", "#ee3377", "#77aadd",
+    "#aa4499", "#44aa99", "#ee6677", "#999933", "#8f7fe0", "#ee3377", "#77aadd", "#ee8866", "#66a61e", "#99b866",
 )  # fmt: skip
 _GREY = "#8c939e"
 _SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "+", "x")
