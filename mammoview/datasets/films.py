@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 _Numbered = list[tuple[int, Case]]
 
 _WORTH_PROCESSES_SECONDS = 6.0  # they take a second or two to start
-_BATCH_SECONDS = 0.2
+_BATCH_SECONDS = 0.3  # each ends with a write to the cache, and a stop waits for it
 _PACE_IMAGES = 100
 
 
