@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
-from math import isfinite
+from math import fsum, isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -109,6 +109,7 @@ def _document(run: "Run", summary: "Summary") -> dict[str, Any]:
         "versions": dict(run.versions),
         "notes": run.table.notes,
         "skipped": [asdict(skipped) for skipped in run.table.skipped],
+        "fit_seconds": fsum(result.seconds for result in run.results.values()),
         "baseline": run.baseline,
         "results": [_point_document(run, summary, point) for point in run.points],
         "best": [

@@ -14,7 +14,6 @@ from mammoview.experiments.results import LiveFitEnded
 from mammoview.experiments.run import Run
 from mammoview.experiments.scores import resampled_metrics
 from mammoview.models.pipeline import FittedPipeline
-from mammoview.reduction.autoencoder.front import Generation
 from mammoview.validation.intervals import Estimate, resample_patients
 from mammoview.validation.metrics import (
     METRICS,
@@ -82,12 +81,6 @@ def point_details(run: Run, point: Point) -> Details:
     first = mark.folds[0].result
     embedding = None if first.views is None else first.views[first.fit.dims.index(point.dim)]
     return _details(run, title, run.split.scored_rows[done], probabilities[done], embedding, run.split.held_out(0, 0))
-
-
-def stored_generations(run: Run, point: Point) -> tuple[str, tuple[Generation, ...]]:
-    """The title of the point's first fit and its generations, thinned. There are none for a reducer without a front."""
-    first = run.marks[point].folds[0].result
-    return run.fit_title(first.fit), first.generations
 
 
 def front_details(run: Run, ended: LiveFitEnded, front_index: int) -> tuple[Details, FittedPipeline]:

@@ -27,7 +27,9 @@ class Scaling:
 
     @classmethod
     def fit(cls, values: np.ndarray) -> "Scaling":
-        mean, deviation = values.mean(axis=0), values.std(axis=0)
+        unit = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=0))[1])  # keeps squares in range, and changes no digit
+        within_range = values / unit
+        mean, deviation = within_range.mean(axis=0) * unit, within_range.std(axis=0) * unit
         varies = deviation > 1e-12 * np.abs(mean)  # or rounding in a constant column would be blown up
         return cls(mean, np.where(varies, deviation, 1.0))
 

@@ -13,7 +13,7 @@ from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
 from mammoview.experiments import workers
 from mammoview.experiments.curves import curves_of
-from mammoview.experiments.details import front_details, point_details, stored_generations
+from mammoview.experiments.details import front_details, point_details
 from mammoview.experiments.estimates import estimate_seconds
 from mammoview.experiments.plan import Point, share_fits
 from mammoview.experiments.presets import PRESETS
@@ -22,8 +22,16 @@ from mammoview.experiments.run import Run
 from mammoview.experiments.settings import Sweep, parse_dims
 from mammoview.experiments.store import list_runs
 from mammoview.experiments.trial import fit_first_fold
+from mammoview.reduction.catalog import REDUCERS
 from tests.support.capped import refusals_under_cap
-from tests.support.experiments import SMALL_BUDGET, assert_same_results, make_experiment, make_run, make_table
+from tests.support.experiments import (
+    SMALL_BUDGET,
+    assert_same_results,
+    generations_of,
+    make_experiment,
+    make_run,
+    make_table,
+)
 
 
 def test_a_sweep_equals_scikit_learns_cross_validation_at_each_d():
@@ -50,6 +58,25 @@ def test_a_held_out_row_has_no_influence_on_the_other_held_out_rows(reducer):
     point = run.points[0]
     rerun = make_run(replace(table, values=values), **settings)
     np.testing.assert_array_equal(run.probabilities(point)[0, others], rerun.probabilities(point)[0, others])
+
+
+@pytest.mark.parametrize("unit", [1e200, 1e-200])
+def test_the_features_units_change_nothing(unit):
+    table = make_table()
+    plain, scaled = make_run(table), make_run(replace(table, values=table.values * unit))
+    np.testing.assert_allclose(scaled.probabilities(plain.points[0]), plain.probabilities(plain.points[0]))
+
+
+@pytest.mark.parametrize("kind", ["two training rows", "constant", "duplicates", "wide"])
+def test_every_reducer_gives_a_result_or_a_reason_on_degenerate_data(kind):
+    table = make_table(
+        patients=4, copies=1 if kind == "two training rows" else 4, features=30 if kind == "wide" else 3, jitter=0
+    )
+    table = replace(table, values=table.values * (kind != "constant"))
+    parameters = {"population": 4, "generations": 1, "epochs": 1, "steps": 1}
+    run = make_run(table, reducers=REDUCERS.names, dims=(1, 3), folds=2, parameters=parameters)
+    for point in run.points:
+        assert run.marks[point].unavailable or np.allclose(run.probabilities(point).sum(axis=2), 1)
 
 
 def test_two_workers_give_the_results_of_one():
@@ -126,7 +153,7 @@ def test_stopping_leaves_a_usable_front_and_stores_no_half_trained_fit():
 def test_a_stored_front_can_be_replayed_and_refitted():
     run = make_run(reducers=("moae",), dims=(3,), parameters={"population": 4, "generations": 60}, folds=2)
     point = run.points[0]
-    _, generations = stored_generations(run, point)
+    generations = generations_of(run, point)
     assert (len(generations), generations[0].number, generations[-1].number) == (51, 0, 60)
     ended = fit_first_fold(run, point, Progress())
     np.testing.assert_allclose(ended.pipeline.reducer.front_, generations[-1].front)

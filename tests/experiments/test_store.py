@@ -8,7 +8,6 @@ import pytest
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
 from mammoview.experiments import workers
-from mammoview.experiments.details import stored_generations
 from mammoview.experiments.fitting import run_fit
 from mammoview.experiments.plan import Point
 from mammoview.experiments.report import write_report
@@ -18,7 +17,7 @@ from mammoview.experiments.scores import summarise
 from mammoview.experiments.settings import Sweep
 from mammoview.experiments.store import delete_run, list_runs, load_run, runs_folder
 from mammoview.experiments.tables import save_tables, summary_tables
-from tests.support.experiments import SMALL_BUDGET, assert_same_results, make_run, make_table
+from tests.support.experiments import SMALL_BUDGET, assert_same_results, generations_of, make_run, make_table
 from tests.support.killing import run_until_killed
 
 FIXTURE = Path(__file__).parent.parent / "fixtures" / "run-v1.mvrun"
@@ -53,7 +52,7 @@ def test_a_run_round_trips_as_one_file_and_repeats_itself(tmp_path):
     assert_same_results(loaded, run)
     assert (loaded.experiment, loaded.data_hash) == (run.experiment, make_table().content_hash())
     assert summarise(loaded, Progress()) == summarise(run, Progress())
-    for ours, theirs in zip(*(stored_generations(each, run.points[0])[1] for each in (run, loaded)), strict=True):
+    for ours, theirs in zip(*(generations_of(each, run.points[0]) for each in (run, loaded)), strict=True):
         np.testing.assert_equal(vars(ours), vars(theirs))
     assert_same_results(repeat_run(loaded, Progress()), run)
 
@@ -122,7 +121,7 @@ def test_a_run_of_version_1_opens_whole():
     assert run.experiment.sweep == Sweep("neighbors", (1, 3))
     assert run.marks[Point("sr-supervised", "knn", 2, 1)].unavailable
     assert summary.points[Point("sr-supervised", "knn", 1, 3)].accuracy.value == pytest.approx(18 / 24)
-    assert len(stored_generations(run, Point("moae", "knn", 1, 1))[1]) == 3
+    assert len(generations_of(run, Point("moae", "knn", 1, 1))) == 3
     assert len(summary.audit) == 2
 
 

@@ -49,6 +49,10 @@ def make_run(table=None, progress=None, *, test=None, path=None, jobs=1, schedul
     )
 
 
+def generations_of(run, point):
+    return run.marks[point].folds[0].result.generations
+
+
 def assert_same_results(first, second):
     assert first.finished
     assert first.results.keys() == second.results.keys()

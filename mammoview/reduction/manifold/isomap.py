@@ -26,7 +26,7 @@ class Isomap(GraphEmbedding):
 
         squared = np.empty((size, size), np.float32)
         sources, no_distance = np.arange(size).reshape(-1, 1), np.zeros((size, 1))
-        for block in blocks(size, len(self.edge_ends_) // 8, progress):
+        for block in blocks(size, size + len(self.edge_ends_) // 8, progress):
             squared[block] = self._squared_geodesics(sources[block], no_distance[block])
             progress.report(0.7 * block.stop / size)
         self.mean_squared_ = squared.mean(axis=0, dtype=np.float64)
