@@ -72,7 +72,7 @@ def _frames(room, data: Path) -> Iterator[Measurement]:
     room.idle()
     state, pane, slowest = room.viewer.state, room.viewer.panes[0], 0.0
     for hanging, title in ("overview", "four views"), ("single", "one view"):
-        if hanging != room.viewer.hanging:
+        if hanging != room.viewer.hanger.name:
             room.viewer.hang(hanging)
         room.workspace.commands["fit"].trigger()
         views = [

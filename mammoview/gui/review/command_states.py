@@ -56,5 +56,5 @@ class CommandStates(QObject):
 
     @Slot()
     def _show_switches(self) -> None:
-        self._commands[self._viewer.hanging].setChecked(True)
+        self._commands[self._viewer.hanger.name].setChecked(True)
         self._commands["marks"].setChecked(not self._viewer.state.shows_marks)

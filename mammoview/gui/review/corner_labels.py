@@ -1,16 +1,17 @@
 """The text in a pane's corners, on the side away from the chest wall."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter
 
 from mammoview.gui import theme
 from mammoview.gui.review.hanging import ImageRef
 from mammoview.gui.review.session import Session
 from mammoview.gui.review.viewer_state import ViewerState
 
-_MARGIN = 8
+_MARGIN = 5
 _BACKING = QColor(0, 0, 0, 200)  # unseen over air; over a film's edge or tissue it keeps the text readable
 
 
@@ -63,18 +64,37 @@ def bottom_lines(state: ViewerState, ref: ImageRef) -> list[Line]:
 
 
 def paint_lines(painter: QPainter, lines: list[Line], pane: QRectF, *, right: bool, bottom: bool) -> None:
-    plain = painter.font()
+    font, ratio = painter.font().toString(), painter.device().devicePixelRatio()
+    block = _block(tuple(lines), font, int(pane.width()) - 2 * _MARGIN, ratio, right)
+    size = block.deviceIndependentSize()
+    x = pane.right() - _MARGIN - size.width() if right else pane.left() + _MARGIN
+    painter.drawImage(round(x), round(pane.bottom() - _MARGIN - size.height() if bottom else _MARGIN), block)
+
+
+@lru_cache(maxsize=32)
+def _block(lines: tuple[Line, ...], font: str, most_width: int, ratio: float, right: bool) -> QImage:
+    """Kept, since setting the text anew would take a third of each frame."""
+    plain = QFont()
+    plain.fromString(font)
     heading = QFont(plain)
     heading.setPointSizeF(plain.pointSizeF() * 1.35)
     heading.setWeight(QFont.Weight.DemiBold)
-    y = pane.bottom() - _MARGIN - len(lines) * QFontMetrics(plain).height() if bottom else pane.top() + _MARGIN - 2
-    for line in lines:
-        painter.setFont(heading if line.heading else plain)
-        metrics = painter.fontMetrics()
-        text = metrics.elidedText(line.text, Qt.TextElideMode.ElideRight, int(pane.width()) - 2 * _MARGIN)
-        x = pane.right() - _MARGIN - metrics.horizontalAdvance(text) if right else pane.left() + _MARGIN
-        painter.fillRect(QRect(round(x) - 3, round(y), metrics.horizontalAdvance(text) + 6, metrics.height()), _BACKING)
-        painter.setPen(QColor(line.colour))
-        painter.drawText(QPointF(x, y + metrics.ascent()), text)
-        y += metrics.height()
-    painter.setFont(plain)
+    fonts = [heading if line.heading else plain for line in lines]
+    sizes = [QFontMetrics(its_font).size(0, f" {line.text} ") for line, its_font in zip(lines, fonts, strict=True)]
+    width, y = min(max(size.width() for size in sizes), most_width), 0
+    image = QImage(
+        QSize(width, sum(size.height() for size in sizes)) * ratio, QImage.Format.Format_ARGB32_Premultiplied
+    )
+    image.setDevicePixelRatio(ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        for line, its_font, size in zip(lines, fonts, sizes, strict=True):
+            its_width = min(size.width(), width)
+            place = QRect((width - its_width) * right, y, its_width, size.height())
+            painter.fillRect(place, _BACKING)
+            painter.setFont(its_font)
+            painter.setPen(QColor(line.colour))
+            text = painter.fontMetrics().elidedText(line.text, Qt.TextElideMode.ElideRight, its_width)
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+            y += size.height()
+    return image

@@ -1,5 +1,6 @@
 """Draws pictures and the marks on them, for the screen and for reports."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -47,7 +48,7 @@ class PicturePainter:
         painter.save()
         painter.setTransform(QTransform(projection.x_scale, 0, 0, projection.y_scale, x, y), combine=True)
         # Blending would dim the specks that the view of peaks, and the view at 1:1, are there to show.
-        exact = np.allclose(scales, 1) or (self.look.peaks and step > 1)
+        exact = all(math.isclose(scale, 1) for scale in scales) or (self.look.peaks and step > 1)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not exact)
         painter.drawImage(rectangle(crop.area), QImage(colours.data, columns, rows, QImage.Format.Format_RGB32))
         painter.restore()

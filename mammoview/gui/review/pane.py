@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QScrollBar, QWidget
 
 from mammoview.gui import theme
 from mammoview.gui.review import corner_labels
+from mammoview.gui.review.backdrop import Backdrop
 from mammoview.gui.review.camera import Camera, Projection
 from mammoview.gui.review.drags import Drag, handles
 from mammoview.gui.review.hanging import ImageRef
@@ -37,6 +38,7 @@ class Pane(QWidget):
         super().__init__(parent)
         self._session, self._state = session, state
         self._painter: PicturePainter | None = None
+        self._backdrop = Backdrop()
         self._mapped: Camera | None = None
         self._map_timer = QTimer(self, singleShot=True, interval=_MAP_MILLISECONDS)
         self._map_timer.timeout.connect(self.update)
@@ -65,7 +67,7 @@ class Pane(QWidget):
 
     def show_image(self, ref: ImageRef | None, message: str) -> None:
         if ref != self.ref:
-            self.drag = self._painter = None
+            self.drag, self._painter, self._backdrop = None, None, Backdrop()
         self.ref, self.message = ref, message
         hung = self.hung
         self.frame_bar.setVisible(bool(hung and hung.record.frames > 1))
@@ -81,10 +83,11 @@ class Pane(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), Qt.GlobalColor.black)
             ref, hung = self.ref, self.hung
             if ref and hung:
                 self._paint_picture(painter, ref, hung)
+            else:
+                painter.fillRect(self.rect(), Qt.GlobalColor.black)
             if self.message:
                 painter.setPen(QColor(theme.MUTED))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
@@ -98,7 +101,8 @@ class Pane(QWidget):
 
     def _paint_picture(self, painter: QPainter, ref: ImageRef, hung: Hung) -> None:
         area, projection = Box(0, 0, self.width(), self.height()), self._state.projection(ref)
-        self._picture_painter(hung).paint(painter, hung.picture, projection, area, self._state.ratio)
+        greys = self._picture_painter(hung)
+        painter.drawPixmap(0, 0, self._backdrop.pixmap(greys, hung.picture, projection, self.size(), self._state.ratio))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for mark in self._marks(ref, hung):
             paint_mark(painter, mark, projection, area)

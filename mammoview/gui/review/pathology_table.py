@@ -1,5 +1,6 @@
 """Joins a table of pathology results to the breasts and findings of a review."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from mammoview.core.errors import InputError
 from mammoview.core.labels import ASSESSMENTS
 from mammoview.datasets.sheets import Row, Sheet, read_sheet
 from mammoview.datasets.vocabulary import is_missing, translate_assessments
+from mammoview.datasets.wording import examples
 from mammoview.reviews.document import LEFT, RIGHT, Exam, Review
 from mammoview.reviews.editing import label_breast, label_finding
 
@@ -28,10 +30,17 @@ Target = tuple[str, str, int | None]  # an exam, a side, and a finding's number 
 
 @dataclass(frozen=True)
 class Results:
-    """`unmatched` counts the rows about patients, images or findings that the review does not have."""
+    """`unmatched` holds the numbers of the rows about patients, images or findings that the review does not have."""
 
     pathology: dict[Target, str]
-    unmatched: int
+    unmatched: list[int]
+
+    @property
+    def text(self) -> str:
+        rows = examples([str(number) for number in self.unmatched])
+        return f"Results joined: {len(self.pathology):,}." + f" Rows that fit nothing in this review: {rows}." * bool(
+            rows
+        )
 
     def sole_findings(self, review: Review) -> dict[Target, str]:
         """The results for whole breasts, passed on to findings that stand alone there and have none."""
@@ -49,7 +58,7 @@ def read_results(path: Path, review: Review) -> Results:
     matcher, column = _Matcher(sheet, review), sheet.require(*_COLUMNS["pathology"])
     words = translate_assessments((row.cells[column] for row in sheet), {})
     results: dict[Target, str] = {}
-    unmatched = 0
+    unmatched = []
     for row in sheet:
         if (cell := row.cells[column]) not in words:
             raise InputError(f"{sheet.where(row, column)}: '{cell}' is not normal, benign or malignant.")
@@ -58,7 +67,7 @@ def read_results(path: Path, review: Review) -> Results:
         if target := matcher.target_of(row):
             results[target] = max(words[cell], results.get(target, words[cell]), key=ASSESSMENTS.index)
         else:
-            unmatched += 1
+            unmatched.append(row.number)
     return Results(results, unmatched)
 
 
@@ -74,6 +83,10 @@ def with_results(review: Review, results: dict[Target, str]) -> dict[str, Exam]:
     return exams
 
 
+def _name_key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
 class _Matcher:
     def __init__(self, sheet: Sheet, review: Review) -> None:
         self._sheet, self._review = sheet, review
@@ -84,7 +97,7 @@ class _Matcher:
         for exam in review.exams.values():
             for image in exam.images:
                 for name in ("patient", exam.patient), ("image", image.path.name), ("image", image.path.stem):
-                    self._breasts[name[0], name[1].casefold()].add((exam.key, image.side))
+                    self._breasts[name[0], _name_key(name[1])].add((exam.key, image.side))
 
     def target_of(self, row: Row) -> Target | None:
         targets = list(self._candidates(row))
@@ -96,7 +109,7 @@ class _Matcher:
 
     def _candidates(self, row: Row) -> Iterator[Target]:
         names = {"patient": self._cell(row, "patient"), "image": PureWindowsPath(self._cell(row, "image")).name}
-        found = [self._breasts.get((role, name.casefold()), set()) for role, name in names.items() if name]
+        found = [self._breasts.get((role, _name_key(name)), set()) for role, name in names.items() if name]
         # An image's name may have changed since the table was made, so the patient alone will do.
         breasts = (set.intersection(*found) or found[0]) if found else set()
         side, number = self._side(row), self._number(row)
@@ -126,7 +139,7 @@ class _Matcher:
     def _date(self, row: Row) -> str:
         cell = self._cell(row, "date").partition(" ")[0]
         try:
-            return cell and date.fromisoformat(cell).isoformat()
+            return cell and date.fromisoformat(cell.replace("/", "-").replace(".", "-")).isoformat()
         except ValueError:
             raise self._refusal(row, "date", "is not a date written as 2024-12-31") from None
 

@@ -13,7 +13,7 @@ from mammoview.reviews.document import ImageRecord
 from mammoview.reviews.listing import is_in_place
 
 # A level is enlarged by up to this much before the next finer one is drawn instead.
-_MOST_ENLARGEMENT = 1.15
+_MOST_ENLARGEMENT = 1.25
 _NEAR_EDGE = 0.08
 CROP_GRID = 16  # crops start on it, so that what is computed in blocks stays still as they move
 

@@ -65,6 +65,7 @@ class Pointer(QObject):
         elif event.type() == QEvent.Type.MouseButtonDblClick and event.button() == _Button.LeftButton:
             self._double_click()
         elif event.type() == QEvent.Type.MouseMove:
+            self._button = self._button if event.buttons() else _Button.NoButton  # a dialog may have had the release
             self._move(pane, ref, at)
         elif event.type() == QEvent.Type.MouseButtonRelease:
             self._release(pane, ref, event)

@@ -87,8 +87,7 @@ class StudyControl(QObject):
         )
         passed_on = sole if sole and not self._session.review.blinded and dialogs.confirm(question, "Give it") else {}
         self._session.edit_exams("joining pathology", with_results(self._session.review, results.pathology | passed_on))
-        unmatched = f" Rows that fit nothing in this review: {results.unmatched:,}." if results.unmatched else ""
-        dialogs.inform(f"Results joined: {len(results.pathology):,}.{unmatched}")
+        dialogs.inform(results.text)
 
     @Slot()
     def _restart_clock(self) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from mammoview.gui.context import AppContext
 from mammoview.gui.review import hanging
 from mammoview.gui.review.drags import nudged
-from mammoview.gui.review.hanging import CC, MLO, OVERVIEW, PRIOR, SINGLE, Grid, ImageRef
+from mammoview.gui.review.hanging import PRIOR, SINGLE, Hanger, ImageRef
 from mammoview.gui.review.pane import Pane
 from mammoview.gui.review.picture_loader import PictureLoader, Request
 from mammoview.gui.review.pointer import Pointer
@@ -21,7 +21,7 @@ from mammoview.reviews.document import Exam, ImageRecord, Roi
 from mammoview.reviews.editing import reshape_roi
 
 _MOST_PANES = 4
-_IN_ONE_ROW = "review/in-one-row"  # on a wide screen a row shows each breast up to twice as large as a square
+_IN_ONE_ROW = "review/in-one-row"
 _GAP = 1
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
@@ -33,9 +33,7 @@ class Viewer(QWidget):
         super().__init__()
         self._context, self._session, self._loader = context, session, loader
         self.state = ViewerState()
-        self.hanging = self._before_single = OVERVIEW
-        self._prior_view = CC
-        self._in_one_row = bool(context.settings.value(_IN_ONE_ROW, True, bool))
+        self.hanger = Hanger(in_one_row=bool(context.settings.value(_IN_ONE_ROW, True, bool)))
         self.pointer = Pointer(session, self.state, self)
         self.panes = [Pane(session, self.state, self) for _ in range(_MOST_PANES)]
         for pane in self.panes:
@@ -65,19 +63,10 @@ class Viewer(QWidget):
         return bool(wanted) and all(self._loader.picture(*one) or self._loader.problem(*one) for one in wanted)
 
     def hang(self, name: str) -> None:
-        """Asked for again, four views turn from a row to a square, and priors from CC to MLO, and back."""
         if not (exam := self._session.exam):
             return
-        if name == self.hanging == OVERVIEW:
-            self._in_one_row = not self._in_one_row
-            self._context.settings.setValue(_IN_ONE_ROW, self._in_one_row)
-        elif name == PRIOR:
-            again, image = self.hanging == PRIOR, self.active_image
-            view = MLO if (self._prior_view == CC if again else image and image.view == MLO) else CC
-            self._prior_view = view if self._grid(exam, PRIOR, view) else {CC: MLO, MLO: CC}[view]
-        if self._grid(exam, name, self._prior_view):
-            self._before_single = self.hanging if self.hanging != SINGLE else self._before_single
-            self.hanging = name
+        if self.hanger.choose(name, exam, self._session.review.exams, self.state.active):
+            self._context.settings.setValue(_IN_ONE_ROW, self.hanger.in_one_row)
         else:
             lacking = "earlier exam with the same views in the worklist" if name == PRIOR else f"{name} view"
             self._context.status_posted.emit(f"This patient has no {lacking}.")
@@ -85,20 +74,20 @@ class Viewer(QWidget):
 
     @Slot()
     def toggle_single(self) -> None:
-        self.hang(self._before_single if self.hanging == SINGLE else SINGLE)
+        self.hang(self.hanger.before_single if self.hanger.name == SINGLE else SINGLE)
 
     def show_alone(self, image_key: str) -> None:
         if exam := self._session.exam:
             self.state.active, self.state.view = ImageRef(exam.key, image_key), Fit.BREAST
             self.hang(SINGLE)
 
-    def step_view(self, step: int) -> None:
+    def next_view(self) -> None:
         """To the next pane; with one pane, to the exam's next image."""
         if not (exam := self._session.exam):
             return
         every = [ImageRef(exam.key, image.key) for image in hanging.in_order(exam)]
-        refs, active = every if self.hanging == SINGLE else self.state.refs, self.state.active
-        self.state.active = refs[(refs.index(active) + step) % len(refs) if active and active in refs else 0]
+        refs, active = every if self.hanger.name == SINGLE else self.state.refs, self.state.active
+        self.state.active = refs[(refs.index(active) + 1) % len(refs) if active and active in refs else 0]
         self.setFocus()
         self.refresh()
 
@@ -175,7 +164,7 @@ class Viewer(QWidget):
     @Slot()
     def refresh(self) -> None:
         exam, state, active = self._session.exam, self.state, self.state.active
-        state.hang(self._grid(exam, self.hanging, self._prior_view) or hanging.overview(exam) if exam else ())
+        state.hang(self.hanger.grid(exam, self._session.review.exams, active) if exam else ())
         state.fill(self._record, self._loader.picture)
         self._loader.want([self._request(ref) for ref in state.refs], self._foreseen(exam) if exam else [])
         self._arrange()
@@ -229,18 +218,6 @@ class Viewer(QWidget):
         )
         self._session.edit("nudging", reshape_roi(exam, roi, shape), select=replace(roi, shape=shape), merge=True)
 
-    def _grid(self, exam: Exam, name: str, prior_view: str) -> Grid:
-        exams, active = self._session.review.exams, self.state.active
-        if name == PRIOR:
-            prior = hanging.prior_of(exam, exams.values())
-            return hanging.beside_prior(exam, prior, prior_view) if prior else ()
-        if name == SINGLE:
-            return ((active,),) if active and active.exam in exams else ()
-        if name in (CC, MLO):
-            return (row,) if (row := tuple(filter(None, hanging.pair(exam, name)))) else ()
-        grid = hanging.overview(exam)
-        return (tuple(ref for row in grid for ref in row),) if self._in_one_row else grid
-
     def _foreseen(self, exam: Exam) -> list[Request]:
         """The frames next to the active one, then the first hanging of this exam and of those that may come next."""
         requests = []
@@ -282,7 +259,7 @@ class Viewer(QWidget):
     def _start_exam(self) -> None:
         self._loader.forget_problems()
         self.state.start_exam()
-        self.hanging = self._before_single = OVERVIEW
+        self.hanger = Hanger(self.hanger.in_one_row)
 
     @Slot()
     def _take_frames(self) -> None:

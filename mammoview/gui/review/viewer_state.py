@@ -76,6 +76,7 @@ class ViewerState:
         self.active: ImageRef | None = None
         self.hung: dict[ImageRef, Hung] = {}
         self.placements: dict[ImageRef, Placement] = {}
+        self._areas: dict[Fit, Box] = {}  # what all the hung images cover, for the camera
         self.frames: dict[ImageRef, int] = {}
         self.pane: Size = (1.0, 1.0)
         self.ratio = 1.0
@@ -115,6 +116,9 @@ class ViewerState:
         # Films without a spacing were most likely scanned alike, so their pixels are the better common unit.
         in_pixels = not any(record.spacing_mm for record in records.values())
         self.placements = {ref: hung.placement(in_pixels=in_pixels) for ref, hung in self.hung.items()}
+        if placed := self.placements.values():
+            self._areas[Fit.BREAST] = union([placement.from_wall(placement.breast) for placement in placed])
+            self._areas[Fit.IMAGE] = union([placement.from_wall(placement.bounds) for placement in placed])
 
     @property
     def camera(self) -> Camera:
@@ -139,7 +143,7 @@ class ViewerState:
 
     def step_quadrant(self, ref: ImageRef, step: int) -> tuple[int, int] | None:
         """Gives the number of the view now shown and how many there are; None on the step back out to the whole."""
-        views = quadrants(self._area(Fit.BREAST), self._life_size(ref), self.pane)
+        views = quadrants(self._areas[Fit.BREAST], self._life_size(ref), self.pane)
         views = list(filter(self._shows_breast, views)) or views
         number = views.index(self.view) + step if self.view in views else 0 if step > 0 else len(views) - 1
         inside = 0 <= number < len(views)
@@ -169,10 +173,7 @@ class ViewerState:
         return 1 / (self.placements[ref].pixel[0] * self.ratio)
 
     def _move_to(self, camera: Camera) -> None:
-        self.view = camera.kept_on(self._area(Fit.IMAGE), self.pane)
+        self.view = camera.kept_on(self._areas[Fit.IMAGE], self.pane)
 
     def _fitted(self, fit: Fit) -> Camera:
-        return Camera.fitting(self._area(fit), self.pane, centred=len(self.refs) == 1)
-
-    def _area(self, fit: Fit) -> Box:
-        return union([p.from_wall(p.breast if fit is Fit.BREAST else p.bounds) for p in self.placements.values()])
+        return Camera.fitting(self._areas[fit], self.pane, centred=len(self.refs) == 1)

@@ -4,7 +4,8 @@ from mammoview.core.errors import InputError
 from mammoview.gui.review.pathology_table import read_results
 from mammoview.reviews.document import Review
 from mammoview.reviews.editing import add_roi
-from tests.support.review_documents import exam_of, roi_on
+from mammoview.reviews.exports.tables import write_breasts_csv, write_findings_csv
+from tests.support.review_documents import exam_of, full_review, roi_on
 
 REVIEW = Review().with_exams(
     add_roi(exam_of("a", patient="007"), roi_on("L CC")),
@@ -30,18 +31,20 @@ def results(tmp_path, text):
 )
 def test_tables_as_people_save_them(tmp_path, text):
     found = results(tmp_path, text)
-    assert (found.pathology, found.unmatched) == ({("a", "L", None): "malignant"}, 1)
+    assert (found.pathology, len(found.unmatched)) == ({("a", "L", None): "malignant"}, 1)
 
 
 def test_a_number_names_a_finding_and_a_date_an_exam(tmp_path):
-    found = results(tmp_path, "patient,date,finding,pathology\n007,,1,benign\n007,,2,benign\np_1,2020-01-02,,normal\n")
-    assert (found.pathology, found.unmatched) == ({("a", "L", 1): "benign", ("old", "R", None): "normal"}, 1)
+    found = results(
+        tmp_path, "patient,date,finding,pathology\n007,,1,benign\n007,,2,benign\np_1\xa0,2020/01/02,,normal\n"
+    )
+    assert (found.pathology, len(found.unmatched)) == ({("a", "L", 1): "benign", ("old", "R", None): "normal"}, 1)
 
 
 def test_a_result_from_another_date_is_not_given_to_the_only_exam_at_hand(tmp_path):
     (tmp_path / "t.csv").write_text("patient,date,pathology\nP_1,2024-01-02,malignant\n")
     found = read_results(tmp_path / "t.csv", Review().with_exams(REVIEW.exams["old"]))
-    assert (found.pathology, found.unmatched) == ({}, 1)
+    assert (found.pathology, len(found.unmatched)) == ({}, 1)
 
 
 @pytest.mark.parametrize(
@@ -59,3 +62,23 @@ def test_a_result_from_another_date_is_not_given_to_the_only_exam_at_hand(tmp_pa
 def test_what_is_ambiguous_is_refused_with_its_place(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         results(tmp_path, text)
+
+
+def test_spaces_and_accents_in_an_id_match_however_they_were_typed(tmp_path):
+    (tmp_path / "t.csv").write_bytes("patient,side,pathology\nPe\u0301\xa012,L,benign\n".encode())
+    assert read_results(tmp_path / "t.csv", Review().with_exams(exam_of(patient="Pé 12"))).pathology
+
+
+@pytest.mark.parametrize(
+    ("write", "expected"),
+    [(write_findings_csv, {("e1", "L", 2): "benign"}), (write_breasts_csv, {("e1", "L", None): "malignant"})],
+)
+def test_our_own_exports_can_be_filled_in_and_joined(tmp_path, write, expected):
+    write(full_review(), tmp_path / "t.csv")
+    assert read_results(tmp_path / "t.csv", full_review()).pathology == expected
+
+
+def test_a_real_case_list_joins(real_data):
+    (case_list,) = (real_data / "cbis-tcia").rglob("mass_case_description_test*.csv")
+    found = read_results(case_list, Review().with_exams(exam_of(patient="P_00820", date="2016-10-04")))
+    assert found.pathology == {("e1", "L", None): "malignant", ("e1", "R", None): "benign"}

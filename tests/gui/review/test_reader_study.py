@@ -40,7 +40,7 @@ def with_truth(reading, tmp_path):
     table = "patient,date,side,pathology\nA,2024-03-01,L,malignant\nA,2024-03-01,R,normal\nB,,L,benign\nZ,,L,benign\n"
     (tmp_path / "truth.csv").write_text(table)
     reading.run("pathology", tmp_path / "truth.csv")
-    assert reading.dialogs.messages == ["Results joined: 3. Rows that fit nothing in this review: 1."]
+    assert reading.dialogs.messages == ["Results joined: 3. Rows that fit nothing in this review: 5."]
     return reading
 
 

@@ -94,6 +94,19 @@ def test_wheel_zooms_at_the_pointer_and_the_middle_button_pans_in_mirror(reading
     assert reading.place("R CC", 60, 100) - other == QPoint(-30, 20)
 
 
+@pytest.mark.parametrize("title", ["R CC", "L CC"])
+def test_a_panned_picture_equals_one_drawn_afresh(reading, title):
+    pane, place = reading.pane(title), reading.pane(title).rect().center()
+    reading.keys("Shift+V")
+    reading.wheel(pane, place, 6)
+    for move in QPoint(30, 20), QPoint(-13, 41), QPoint(7, -90):
+        reading.drag_in(pane, place, place + move, button=MIDDLE)
+    panned = greys(pane)
+    reading.keys("V", "V")
+    assert panned.mean() > 50
+    assert np.abs(panned - greys(pane)).max() <= 4
+
+
 def test_window_drag_named_windows_invert_and_enhancement_change_the_greys(reading):
     pane, place = reading.pane("L CC"), reading.place("L CC", 50, 128)
 
