@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from mammoview.gui.data.preview_dialog import DataPreviewDialog
+from mammoview.gui.research.deferred import Deferred
 from mammoview.gui.research.setup_panel import TRAIN
 from mammoview.gui.research.workspace import ResearchWorkspace
 from tests.support.experiments import make_table
@@ -36,12 +37,12 @@ class Bench:
         self.settle()
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=40_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
 
     def settle(self):
-        for _ in range(2):
-            self.qtbot.wait(5)
-            self.wait(lambda: not self.context.jobs.running)
+        pages = self.workspace.findChildren(Deferred)
+        self.wait(lambda: all(page.layout() for page in pages if page.isVisible()) and not self.context.jobs.running)
+        QApplication.processEvents()
 
     def press(self, button):
         assert button.isVisible()

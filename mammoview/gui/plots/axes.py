@@ -32,11 +32,11 @@ class Ticks(pg.AxisItem):
         most = max(2.0, pixels / _PIXELS_PER_TICK[self.orientation])
         if not self._axis.logarithmic:
             values = _round_values(low, high, most, self._axis.whole_numbers)
-        elif high - low < 0.9:
+        elif high - low < 0.6:
             values = [math.log10(value) for value in _round_values(10**low, 10**high, most, self._axis.whole_numbers)]
         elif (high - low) * len(_STEPS) <= most:
-            decades = range(math.floor(low), math.ceil(high))
-            values = [decade + math.log10(step) for decade in decades for step in _STEPS]
+            steps = (1, 2, 3, 5, 7) if (high - low) * 6 <= most else _STEPS
+            values = [decade + math.log10(step) for decade in range(math.floor(low), math.ceil(high)) for step in steps]
         else:
             values = _round_values(low, high, most, True)
         return [(1, values)]

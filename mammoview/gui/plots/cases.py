@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mammoview.gui.plots.colours import class_styles
-from mammoview.gui.plots.figure import DASHED, INK, Axis, Cells, Figure, Series, Style
+from mammoview.gui.plots.figure import REFERENCE, RING, Axis, Cells, Figure, Series, Style
 
 if TYPE_CHECKING:
     from mammoview.experiments.details import Details
@@ -42,7 +42,7 @@ def embedding_figure(run: Run, details: Details, with_training: bool, marked: in
         if with_training:
             faint.append(points(own & ~held_out, replace(style, size=4, opacity=0.3)))
     if marked is not None:
-        solid.append(points(np.arange(len(places)) == marked, Style(INK, "o", None, size=16, hollow=True)))
+        solid.append(points(np.arange(len(places)) == marked, RING))
     title = "Embedding of the held-out cases" + (", training cases faint" if with_training else "")
     return Figure(title, details.title, Axis("First principal axis of the codes"), Axis("Second axis"), faint + solid)
 
@@ -73,7 +73,7 @@ def confusion_figure(details: Details, selected: tuple[int, int] | None) -> Figu
 
 def roc_figure(details: Details) -> Figure:
     x, y = Axis("False positive rate", _UNIT), Axis("True positive rate", _UNIT)
-    chance = Series(np.array([0, 1]), np.array([0, 1]), Style(INK, dashes=DASHED, width=1, opacity=0.5))
+    chance = Series(np.array([0, 1]), np.array([0, 1]), REFERENCE)
     curves = [_curve(details, one.label, one.roc, f"AUROC {one.auroc:.3f}", x, y) for one in details.curves]
     title = f"ROC, each class against the rest (mean AUROC {details.metrics['auroc']:.3f})"
     return Figure(title, details.title, x, y, [chance, *curves])

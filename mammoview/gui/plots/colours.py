@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 
-from mammoview.classifiers.catalog import CLASSIFIERS
 from mammoview.core.labels import ASSESSMENTS, split_class
 from mammoview.gui.plots.figure import SOLID, Style
 from mammoview.gui.theme import ASSESSMENT_COLOURS
 from mammoview.reduction.catalog import NO_REDUCTION, REDUCERS
 
 # From the colour-blind-safe palettes of Okabe and Ito and of Paul Tol: those that show on both dark and white.
-# No palette keeps sixteen colours apart for everyone, so colours that may be confused get different symbols.
+# No palette keeps so many colours apart for everyone, so colours that may be confused get different symbols.
 _COLOURS = (
-    "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#0077bb", "#c9b83a",
-    "#aa4499", "#44aa99", "#ee6677", "#999933", "#8f7fe0", "#ee3377", "#77aadd", "#ee8866", "#66a61e", "#99b866",
+    "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#0077bb", "#ccbb44", "#aa4499",
+    "#44aa99", "#ee6677", "#999933", "#77aadd", "#ee3377", "#228833", "#ee8866", "#33bbee",
 )  # fmt: skip
 _GREY = "#8c939e"
 _SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "+", "x")
-_DASHES = (SOLID, (5.0, 2.0), (1.5, 1.5), (6.0, 2.0, 1.5, 2.0), (10.0, 3.0))
-_MOST_COMPARED = ("moae-seeded", "moae", "pca", "isomap", "lle", "lpp", "sr")  # they get the most distinct colours
+_DASHES = (SOLID, (4.0, 2.0), (1.3, 1.5), (5.0, 1.5, 1.3, 1.5), (8.0, 2.5))
+# These get the most distinct colours.
+_MOST_COMPARED = ("moae-seeded", "moae", "pca", "isomap", "lle", "lpp", "sr", "sr-supervised")
 _REDUCER_ORDER = tuple(dict.fromkeys((*_MOST_COMPARED, *REDUCERS.names)))
 
 
@@ -29,8 +29,8 @@ def reducer_style(reducer: str) -> Style:
     return Style(_GREY, "h") if reducer == NO_REDUCTION else nth_style(_REDUCER_ORDER.index(reducer))
 
 
-def classifier_dashes(classifier: str) -> tuple[float, ...]:
-    return _DASHES[CLASSIFIERS.names.index(classifier) % len(_DASHES)]
+def nth_dashes(number: int) -> tuple[float, ...]:
+    return _DASHES[number % len(_DASHES)]
 
 
 def class_styles(classes: Sequence[str]) -> list[Style]:
@@ -42,6 +42,6 @@ def class_styles(classes: Sequence[str]) -> list[Style]:
         return [nth_style(number) for number in range(len(classes))]
     densities = {density: number for number, density in enumerate(dict(pairs))}
     return [
-        Style(ASSESSMENT_COLOURS[assessment], nth_style(densities[density]).symbol, _DASHES[densities[density] % 5])
+        Style(ASSESSMENT_COLOURS[assessment], nth_style(densities[density]).symbol, nth_dashes(densities[density]))
         for density, assessment in pairs
     ]

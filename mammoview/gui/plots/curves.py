@@ -10,8 +10,8 @@ from mammoview.classifiers.catalog import CLASSIFIERS
 from mammoview.experiments.curves import Curve, curves_of
 from mammoview.experiments.plan import Point, point_title
 from mammoview.experiments.run import MEASURES, Run
-from mammoview.gui.plots.colours import classifier_dashes, reducer_style
-from mammoview.gui.plots.figure import DASHED, INK, SOLID, Axis, Figure, Level, Series, Style
+from mammoview.gui.plots.colours import nth_dashes, reducer_style
+from mammoview.gui.plots.figure import INK, REFERENCE, RING, SOLID, Axis, Figure, Level, Series, Style
 from mammoview.models.method import find_parameter
 from mammoview.reduction.catalog import NO_REDUCTION, REDUCERS
 
@@ -36,44 +36,52 @@ class Slice:
 
 
 def curves_figure(run: Run, overlays: Sequence[Run], part: Slice, selected: Point | None) -> Figure:
-    """A click picks (run, point). `selected` is a point of `run`."""
-    sweep = run.experiment.sweep if part.against_sweep else None
-    comparable = [other for other in overlays if not sweep or _swept(other) == sweep.parameter]
+    """A click picks (run, point). `selected` is a point of `run`.
+
+    Colour and symbol tell the reducer. Dashes tell the run where there are overlays, and else the classifier.
+    """
+    overlays = [other for other in overlays if not part.against_sweep or _swept(other) == _swept(run)]
     drawn = [
         (source, curve)
-        for source in (*comparable, run)
+        for source in (*overlays, run)
         for curve in curves_of(source, part.measure, against_sweep=part.against_sweep)
         if part.includes(curve.points[0])
     ]
-    xs = sorted({x for _, curve in drawn if not curve.flat for x in curve.xs}) or [0 if sweep else run.features]
-    several = len({curve.points[0].classifier for _, curve in drawn}) > 1
-    series = []
+    xs = sorted({x for _, curve in drawn if not curve.flat for x in curve.xs}) or [run.features]
+
+    def group_of(source: Run, curve: Curve) -> str:
+        return source.name if overlays else CLASSIFIERS[curve.points[0].classifier].title
+
+    groups = dict.fromkeys(group_of(*pair) for pair in sorted(drawn, key=lambda pair: pair[0] is not run))
+    dashes = {group: nth_dashes(number) for number, group in enumerate(groups)}
+    lines, rings = [], []
     for source, curve in drawn:
-        line = _series(source, curve, part, xs, several)
-        if source is not run:
-            line = replace(
-                line, name=f"{line.name} ({source.name})", style=replace(line.style, hollow=True, opacity=0.6)
-            )
-        elif selected in curve.points:
-            line = replace(line, style=replace(line.style, width=3))
-        series.append(line)
-    series += [
-        Series(line.x[[index]], line.y[[index]], Style(INK, "o", None, size=17, hollow=True))
-        for line, (source, curve) in zip(series, drawn, strict=True)
-        for index, point in enumerate(curve.points)
-        if source is run and point == selected and not curve.flat
-    ]
-    guessing = Level(run.baseline, Style(INK, dashes=DASHED, width=1, opacity=0.7), "Commonest class")
-    is_accuracy, measure = part.measure == "accuracy", MEASURES[part.measure]
-    positive = all(mean > 0 for _, curve in drawn for mean in curve.means if not isnan(mean))
-    x = _x_axis(run, part, xs)
+        is_selected = source is run and selected in curve.points
+        style = replace(
+            reducer_style(curve.points[0].reducer),
+            dashes=dashes[group_of(source, curve)],
+            size=4.5 if len(curve.points) > _MANY_POINTS else 8,
+            width=2.5 if is_selected else 1.5,
+            opacity=1 if source is run else 0.6,
+        )
+        lines.append(line := _series(source, curve, part.measure, style, xs))
+        if is_selected and not curve.flat:
+            at = [curve.points.index(selected)]
+            rings.append(Series(line.x[at], line.y[at], RING))
+
+    legend = {line.name: replace(line.style, dashes=SOLID, width=1.5, opacity=1) for line in lines}
+    if len(dashes) > 1:
+        legend |= {group: Style(INK, dashes=pattern) for group, pattern in dashes.items()}
+    is_accuracy, measure, x = part.measure == "accuracy", MEASURES[part.measure], _x_axis(run, part, xs)
+    positive = not any(mean <= 0 for _, curve in drawn for mean in curve.means)
     return Figure(
-        f"{measure} against {x.label.lower() if sweep else 'd'}",
-        _subject(run, part, "" if several or not drawn else drawn[0][1].points[0].classifier),
+        f"{measure} against {x.label.lower() if part.against_sweep else 'd'}",
+        _subject(run, part),
         x,
         Axis(measure, percent=is_accuracy, logarithmic=not is_accuracy and positive),
-        series,
-        [guessing] if is_accuracy else [],
+        lines + rings,
+        [Level(run.baseline, REFERENCE, "Commonest class")] if is_accuracy else [],
+        key=legend,
     )
 
 
@@ -81,25 +89,18 @@ def _swept(run: Run) -> str | None:
     return run.experiment.sweep.parameter if run.experiment.sweep else None
 
 
-def _series(run: Run, curve: Curve, part: Slice, xs: Sequence[float], several_classifiers: bool) -> Series:
+def _series(run: Run, curve: Curve, measure: str, style: Style, xs: Sequence[float]) -> Series:
     """A flat curve has one point, which becomes a bare line across `xs`."""
-    reducer, classifier = curve.points[0][:2]
     copies = len(xs) if curve.flat else 1
     points, means, errors = curve.points * copies, np.array(curve.means * copies), np.array(curve.errors * copies)
 
     def tip(index: int) -> str:
-        number = "{:.1%}" if part.measure == "accuracy" else "{:.3g}"
+        number = "{:.1%}" if measure == "accuracy" else "{:.3g}"
         error = "" if isnan(errors[index]) else f" ± {number.format(errors[index])}"
         folds = f"{len(run.marks[points[index]].folds)} of {run.folds_per_point} folds"
         return f"{point_title(run.experiment, points[index])}\n{number.format(means[index])}{error}, {folds}"
 
-    style = replace(
-        reducer_style(reducer),
-        dashes=classifier_dashes(classifier) if several_classifiers else SOLID,
-        size=4.5 if len(points) > _MANY_POINTS else 8,
-    )
-    name = REDUCERS[reducer].title + (f" + {CLASSIFIERS[classifier].title}" if several_classifiers else "")
-    x = np.array(xs if curve.flat else curve.xs, dtype=float)
+    x, name = np.array(xs if curve.flat else curve.xs, dtype=float), REDUCERS[points[0].reducer].title
     line = Series(x, means, style, name, errors, tip, [(run, point) for point in points])
     return replace(line, style=replace(style, symbol=""), errors=None) if copies > 1 else line
 
@@ -115,10 +116,11 @@ def _x_axis(run: Run, part: Slice, xs: Sequence[float]) -> Axis:
     return Axis(parameter.title, whole_numbers=isinstance(parameter.default, int), logarithmic=spread_out)
 
 
-def _subject(run: Run, part: Slice, classifier: str) -> str:
+def _subject(run: Run, part: Slice) -> str:
     folds = (
         f"± standard error, {run.split.fold_count} folds by patient" if run.split.fold_count > 1 else "fixed test set"
     )
     held = part.held and f"{'d' if part.against_sweep else _swept(run)} = {part.held}"
-    words = (run.table.name, run.experiment.target, classifier and CLASSIFIERS[classifier].title, held, folds)
+    classifier = part.classifier and CLASSIFIERS[part.classifier].title
+    words = (run.table.name, run.experiment.target, classifier, held, folds)
     return ", ".join(filter(None, words))

@@ -1,6 +1,6 @@
 """What a plot shows, as plain data: the same figure is drawn in the window, in an exported file and in a report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,6 @@ INK = "ink"
 """As a colour: that of the text, which is light in the window and dark on paper."""
 
 SOLID: tuple[float, ...] = ()
-DASHED = (5.0, 4.0)
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,10 @@ class Style:
     width: float = 1.5
     opacity: float = 1
     hollow: bool = False
+
+
+REFERENCE = Style(INK, dashes=(5.0, 4.0), width=1, opacity=0.6)
+RING = Style(INK, "o", None, size=17, hollow=True)  # round what is selected
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +80,10 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """`subject` names what the figure is of. A view keeps the user's zoom until that or the title changes."""
+    """`subject` names what the figure is of. A view keeps the user's zoom until that or the title changes.
+
+    `key`, if given, stands in the legend in place of the series' own names.
+    """
 
     title: str
     subject: str
@@ -86,10 +92,11 @@ class Figure:
     series: Sequence[Series] = ()
     levels: Sequence[Level] = ()
     cells: Cells | None = None
+    key: Mapping[str, Style] | None = None
 
     def legend(self) -> list[tuple[str, Style]]:
-        marks: list[Series | Level] = [*self.series, *self.levels]
-        return [(mark.name, mark.style) for mark in marks if mark.name]
+        key = self.key or {series.name: series.style for series in self.series if series.name}
+        return [*key.items(), *((level.name, level.style) for level in self.levels)]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mammoview.gui.plots.colours import reducer_style
-from mammoview.gui.plots.figure import DASHED, INK, Axis, Figure, Level, Series, Style
+from mammoview.gui.plots.figure import INK, REFERENCE, RING, Axis, Figure, Level, Series, Style
 from mammoview.reduction.autoencoder.front import Generation
 
 _TRAILS = 6
@@ -40,9 +40,8 @@ def front_figure(
         else:
             series.append(Series(np.empty(0), np.empty(0), pca, f"PCA at MRE {mre:.2g}"))
     if chosen is not None:
-        ring = Style(INK, "o", None, size=17, hollow=True)
-        series.append(Series(now.front[chosen : chosen + 1, 0], now.front[chosen : chosen + 1, 1], ring, "Chosen"))
-    mean = Level(now.mean_mre, Style(INK, dashes=DASHED, width=1, opacity=0.6), "Mean", vertical=True)
+        series.append(Series(now.front[[chosen], 0], now.front[[chosen], 1], RING, "Chosen"))
+    mean = Level(now.mean_mre, REFERENCE, "Mean", vertical=True)
     return Figure(
         "Pareto front",
         subject,
@@ -71,7 +70,7 @@ def hypervolume_figure(history: Sequence[Generation], reducer: str, subject: str
                 numbers,
                 volumes,
                 style,
-                "Share of the error plane that the front dominates",
+                "Share that the front dominates",
                 tip=tip,
                 keys=range(len(history)),
             )

@@ -103,6 +103,8 @@ class Marks(pg.GraphicsObject):
         painter.setFont(font)
         painter.setPen(QColor(self._look.text))
         shade = QColor(self._look.shade)
+        for row in range(rows):  # the diagonal shows even where it is empty
+            painter.fillRect(QRectF(row * width, row * height, width - 1, height - 1), QColor(self._look.grid))
         for row, column in np.argwhere(cells.counts).tolist():
             cell = QRectF(column * width, row * height, width - 1, height - 1)
             shade.setAlphaF(0.08 + 0.92 * float(cells.shades[row, column]))

@@ -161,9 +161,11 @@ class PlotView(pg.GraphicsView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
         self._pressed_at = event.position()
+        event.accept()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
+        event.accept()
         dragged = (event.position() - self._pressed_at).manhattanLength() >= QApplication.startDragDistance()
         hit = self._hit(event.position())
         if event.button() == Qt.MouseButton.LeftButton and not dragged and hit and hit.key is not None:

@@ -37,8 +37,6 @@ _USUAL_FEATURES = 70
 class CompareForm(StartForm):
     """A preset follows the data's number of features, until an edit turns it into Custom."""
 
-    verb = "Compare"
-
     def __init__(self, context: AppContext, data: DataPanel, runner: Runner) -> None:
         super().__init__()
         self._context, self._data, self._runner = context, data, runner

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QPushButton
 
 from mammoview.classifiers.catalog import CLASSIFIERS
+from mammoview.experiments.plan import Point
 from mammoview.experiments.run import MEASURES, Run
 from mammoview.gui.context import AppContext
 from mammoview.gui.plots.curves import Slice, curves_figure
@@ -14,7 +15,7 @@ from mammoview.gui.research.fields import Choice
 from mammoview.gui.research.results import Results
 from mammoview.models.method import find_parameter
 
-_MOST_CURVES_AT_ONCE = 15
+_MOST_CURVES_AT_ONCE = 12
 _D, _SWEEP = "d", "sweep"
 
 
@@ -36,24 +37,31 @@ class CurvesPane(FigurePane):
         results.run_changed.connect(self._offer_choices)
         results.selection_changed.connect(self._follow_selection)
         self._offer_choices()
+        self._follow_selection()
 
     def figure(self) -> Figure | str:
-        return self._figure(self.measure.name, self.classifier.name)
+        return self._figure(
+            self.measure.name, self.classifier.name, self._results.overlays, self._results.selected_point
+        )
 
     def every_figure(self) -> list[Figure]:
-        """One for each measure and classifier, as a report wants them."""
+        """One for each measure and classifier, of the run on show alone, as its report wants them."""
         classifiers = self._results.run.experiment.classifiers if self._results.run else ()
-        figures = (self._figure(measure, classifier) for measure in self.measure.offered for classifier in classifiers)
+        figures = (
+            self._figure(measure, classifier, (), None)
+            for measure in self.measure.offered
+            for classifier in classifiers
+        )
         return [figure for figure in figures if isinstance(figure, Figure)]
 
-    def _figure(self, measure: str, classifier: str) -> Figure | str:
+    def _figure(self, measure: str, classifier: str, overlays: Sequence[Run], selected: Point | None) -> Figure | str:
         results = self._results
         if results.run is None:
             return "Compare methods to see their curves fill in, fold by fold."
         if not results.run.marks:
             return "The first fits are under way."
         part = Slice(measure, classifier, self.against.name == _SWEEP, self.held.name)
-        return curves_figure(results.run, results.overlays, part, results.selected_point)
+        return curves_figure(results.run, overlays, part, selected)
 
     def _choices(self) -> tuple[Choice, ...]:
         return self.measure, self.classifier, self.against, self.held
@@ -62,8 +70,8 @@ class CurvesPane(FigurePane):
         if run := self._results.run:
             runs = (run, *self._results.overlays)
             names = dict.fromkeys(name for one in runs for name in one.experiment.classifiers)
-            curves = sum(len(one.experiment.reducers) * len(one.experiment.classifiers) for one in runs)
-            together = [("", "All classifiers")] if len(names) > 1 and curves <= _MOST_CURVES_AT_ONCE else []
+            legible = len(runs) == 1 and len(run.experiment.reducers) * len(names) <= _MOST_CURVES_AT_ONCE
+            together = [("", "All classifiers")] if len(names) > 1 and legible else []
             self.classifier.offer([*together, *((name, CLASSIFIERS[name].title) for name in names)])
             self._offer_sweep(run)
         for choice in self._choices():

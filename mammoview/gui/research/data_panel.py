@@ -124,6 +124,13 @@ class DataPanel(QWidget):
             self._follow_choices()
         self.changed.emit()
 
+    def show_notes(self) -> None:
+        from mammoview.datasets.summary import skipped_by_reason
+
+        if (table := self.table) is not None:
+            lines = [*skipped_by_reason(table.skipped), *table.notes, table.credit]
+            self._context.dialogs.inform("\n\n".join(filter(None, lines)) or "Every case is in use.")
+
     def _replace_data(self, data: Data | None, target: str) -> None:
         self.data, self.table, self._wanted_target = data, None, target
         self.replaced.emit()
@@ -153,7 +160,7 @@ class DataPanel(QWidget):
         name = "No data" if data is None else data.name
         self.name.setText(self.name.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 180))
         if table is not None:
-            skipped = f"; {len(table.skipped):,} skipped" if table.skipped else ""
+            skipped = f"\n{len(table.skipped):,} skipped: see File › Notes on the data" if table.skipped else ""
             patients, features = len(set(table.patients)), len(table.feature_names)
             self.summary.setText(f"{len(table):,} cases, {patients:,} patients, {features:,} features{skipped}")
         elif self.lane.busy:

@@ -1,22 +1,35 @@
 """Pages that are built when first shown: building them all at once would stall the window."""
 
 from collections.abc import Callable
+from time import monotonic
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+_BREATH_MILLISECONDS = 5
+
 
 class Deferred(QWidget):
+    """The event loop runs before each is built, also when several come into view together."""
+
+    _last_built = 0.0
+
     def __init__(self, build: Callable[[], QWidget]) -> None:
         super().__init__()
         self._build = build
+        self._timer = QTimer(self, interval=_BREATH_MILLISECONDS)
+        self._timer.timeout.connect(self._fill)
 
     def showEvent(self, _: QShowEvent) -> None:
-        QTimer.singleShot(1, self, self._fill)  # not within the click that showed it, which has other work
+        if self.layout() is None:
+            self._timer.start()
 
     def _fill(self) -> None:
-        if self.layout() is None:
+        if 1000 * (monotonic() - Deferred._last_built) >= _BREATH_MILLISECONDS:
+            self._timer.stop()
             layout = QVBoxLayout(self)
             layout.setContentsMargins(0, 0, 0, 0)
-            layout.addWidget(self._build())
+            layout.addWidget(content := self._build())
+            content.show()
+            Deferred._last_built = monotonic()

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFormLayout,
     QLineEdit,
     QMenu,
-    QSizePolicy,
     QSpinBox,
     QToolButton,
     QVBoxLayout,
@@ -20,7 +19,7 @@ from PySide6.QtWidgets import (
 from mammoview.core.catalog import Entry, Parameter, Value
 from mammoview.gui.widgets import plain_label
 
-_LABEL_WIDTH = 104  # the same in every form, so that their fields line up
+_LABEL_WIDTH = 114  # the same in every form, so that their fields line up
 _LARGEST_INT = 2**31 - 1
 
 
@@ -78,8 +77,7 @@ class Choice(QComboBox):
 
     def __init__(self, options: Iterable[Sequence[str]] = ()) -> None:
         super().__init__()
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # a long name must not widen the form
-        self.setMinimumWidth(100)
+        self.setMinimumWidth(100)  # or a long name would widen the form
         self.setMaxVisibleItems(20)
         self._options: list[Sequence[str]] = []
         self.offer(options)
@@ -116,6 +114,11 @@ def options_of(entries: Iterable[Entry]) -> list[tuple[str, str, str]]:
     return [(entry.name, entry.title, entry.summary) for entry in entries]
 
 
+class _Row(QCheckBox):
+    def hitButton(self, _: QPoint) -> bool:
+        return True  # also beside its text, as in any list
+
+
 class MultiChoice(Choice):
     """Any number of a catalog's rows, ticked in a list that stays open."""
 
@@ -145,7 +148,7 @@ class MultiChoice(Choice):
 
     def _fill_menu(self) -> None:
         for entry in self._entries:
-            box = self.boxes[entry.name] = QCheckBox(entry.title)
+            box = self.boxes[entry.name] = _Row(entry.title)
             box.setToolTip(entry.summary)
             box.setStyleSheet("QCheckBox { padding: 4px 10px; }")
             box.clicked.connect(self._read_boxes)

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit
 
 from mammoview.core.errors import InputError
@@ -30,12 +31,10 @@ _ABOUT = (
 
 
 class HeadsForm(StartForm):
-    verb = "Train three heads"
-
     def __init__(self, context: AppContext, data: DataPanel, runner: Runner) -> None:
         super().__init__()
         self._context, self._data, self._runner = context, data, runner
-        self.kind, self.name = Choice(_KINDS), QLineEdit(placeholderText="After the data")
+        self.kind, self.name = Choice(_KINDS), QLineEdit(placeholderText="Optional")
         self.kind.activated.connect(self.changed)
         form = Form(self)
         form.add("Features", self.kind, "The heads have their own features, whatever is chosen above.")
@@ -60,7 +59,10 @@ class HeadsForm(StartForm):
             plan = usual_plan(DEEP_SETS if deep else LIGHT_SETS)
             return store_model(train_three_heads(collection, plan, name, jobs, progress)[0])
 
-        self._runner.lane.start("Training three heads", train, self._offer)
+        def offer_soon(stored: Path) -> None:
+            QTimer.singleShot(0, self, partial(self._offer, stored))  # once the job has left the status bar
+
+        self._runner.lane.start("Training three heads", train, offer_soon)
 
     def _offer(self, stored: Path) -> None:
         from mammoview.gui.models.dialogs import show_model_card

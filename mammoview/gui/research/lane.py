@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from mammoview.core.progress import Progress
 from mammoview.gui.context import AppContext
@@ -31,7 +31,7 @@ class Lane(QObject):
             self._job.abandon()
         job = self._job = self._context.jobs.start(title, work, quiet=self._quiet)
         job.done.connect(on_done)
-        job.failed.connect(self._context.dialogs.error)
+        job.failed.connect(self._report, Qt.ConnectionType.QueuedConnection)  # once the job has left the status bar
         job.ended.connect(self._forget)
         self.changed.emit()
         return job
@@ -45,6 +45,10 @@ class Lane(QObject):
             self._job.abandon()
             self._job = None
             self.changed.emit()
+
+    @Slot(str)
+    def _report(self, message: str) -> None:
+        self._context.dialogs.error(message)
 
     def _forget(self) -> None:
         if self._job and not self.busy:

@@ -43,7 +43,7 @@ class Runner(QObject):
         self.machines = Machines(default_jobs())
         self.selector = Selector(context, results)
         self.lane = Lane(context, self)
-        self._scoring = Lane(context, self)
+        self.scoring = Lane(context, self)
         self._fitting: Run | None = None  # the run to which published generations belong
 
     def compare(self, table: FeatureTable, experiment: Experiment, test: Collection | FeatureTable | None) -> None:
@@ -108,7 +108,7 @@ class Runner(QObject):
             self._fit_once(lambda: (front.run, front.point), index)
 
     def clear(self) -> None:
-        self._scoring.abandon()
+        self.scoring.abandon()
         self.selector.clear()
         self._results.clear()
 
@@ -122,7 +122,9 @@ class Runner(QObject):
             return resume_run(prepare(progress), progress, jobs=machines.jobs, scheduler=machines.scheduler)
 
         self.clear()
-        self.lane.start(title, work, self._conclude).published.connect(self._follow_comparison)
+        job = self.lane.start(title, work, self._conclude)
+        job.published.connect(self._follow_comparison)
+        job.failed.connect(self._salvage)
         self.comparing.emit()
 
     def _fit_once(self, prepare: Callable[[], tuple[Run, Point]], network: int | None) -> None:
@@ -161,6 +163,13 @@ class Runner(QObject):
         if self._fitting is not self._results.run:
             self._results.show_run(self._fitting)
 
+    def _salvage(self) -> None:
+        """Scores the fits that finished before a failure."""
+        if (run := self._results.run) and run.results:
+            self._conclude(run)
+        else:
+            self.clear()
+
     def _conclude(self, run: Run) -> None:
         def score(progress: Progress) -> Scores:
             from mammoview.experiments.details import MAX_GROUPS
@@ -177,7 +186,7 @@ class Runner(QObject):
                 self._select_by_default(run, scores)
 
         self._results.show_run(run)
-        self._scoring.start("Scoring", score, show)
+        self.scoring.start("Scoring", score, show)
         if not run.finished:
             done = f"{len(run.results):,} of {run.fit_count:,} fits"
             self._context.status_posted.emit(f"This run has {done}. Resume it from the Runs tab.")

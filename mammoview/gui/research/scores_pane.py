@@ -61,7 +61,7 @@ class ScoresPane(QWidget):
         self.view.picked.connect(self._pick)
         results.scores_changed.connect(self._offer_tables)
         results.selection_changed.connect(self._follow_selection)
-        for changed in (runner.lane.changed, results.run_changed):
+        for changed in (runner.lane.changed, runner.scoring.changed, self._lane.changed, results.run_changed):
             changed.connect(self._advise)
         self._offer_tables()
 
@@ -119,12 +119,14 @@ class ScoresPane(QWidget):
     def _advise(self) -> None:
         busy = self._runner.lane.busy
         self.audit_button.setEnabled(not busy)
-        if self._results.run is None:
+        if self._runner.scoring.busy or self._lane.busy:
+            advice = "Scoring…"
+        elif self._results.run is None:
             advice = "Compare methods to see their scores, with intervals and paired comparisons."
+        elif busy:
+            advice = "They come when the run ends or is stopped. Click a point of a curve meanwhile."
         else:
-            advice = (
-                "They come when the run ends or is stopped. Click a point of a curve meanwhile." if busy else "Scoring…"
-            )
+            advice = "Scoring was stopped. Open the run again from the Runs tab."
         self.empty.advice.setText(advice)
 
     def _follow_selection(self) -> None:

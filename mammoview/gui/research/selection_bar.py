@@ -103,7 +103,8 @@ def hand_to_review(context: AppContext, name: str) -> None:
 
 def _describe(selection: Selection) -> str:
     details = selection.details
+    commonest = max((curve.share for curve in details.curves), default=1)
     return (
         f"Accuracy {details.metrics['accuracy']:.1%} on {len(details.rows):,} held-out cases "
-        f"(commonest class {selection.run.baseline:.1%}). Picking the best of many flatters it."
+        f"(commonest class {commonest:.1%}). Picking the best of many flatters it."
     )

@@ -53,7 +53,7 @@ class SetupPanel(QWidget):
         layout.addWidget(self.estimate)
         layout.addWidget(self.problem)
         layout.addLayout(buttons)
-        self.setMinimumWidth(292)
+        self.setMinimumWidth(304)
 
         for changed in (self.data.changed, self.tabs.currentChanged):
             changed.connect(self._check_form)
@@ -108,15 +108,14 @@ class SetupPanel(QWidget):
         return list(self._forms.values())[self.tabs.currentIndex()]()
 
     def _check_form(self) -> None:
-        form = self._form_on_show()
-        self.start_button.setText(form.verb)
+        self.start_button.setText("Compare" if self.tabs.currentIndex() == COMPARE else "Train")
         self._estimating.abandon()
         self.problem.clear()
         if self.data.table is None:
             self.estimate.clear()
         else:
             try:
-                estimate = form.request(self.data.table).estimate
+                estimate = self._form_on_show().request(self.data.table).estimate
                 self._estimating.start("Estimating", lambda _: estimate(), self.estimate.setText)
             except InputError as mistake:
                 self.problem.setText(str(mistake))

@@ -23,7 +23,6 @@ class Request:
 
 class StartForm(QWidget):
     changed = Signal()
-    verb: str
 
     def request(self, table: FeatureTable) -> Request:
         """Raises InputError while the form holds a mistake."""

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from mammoview.experiments.tables import Table
 
 _ROWS_AT_ONCE = 60
-_HEADER_LETTERS = 16
+_HEADER_LETTERS = 12
 
 
 def read_only_table(view: QTableWidget) -> None:
@@ -63,7 +63,7 @@ class TableView(QTableWidget):
         with QSignalBlocker(self.horizontalHeader()):
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._show_rows(list(range(len(table.rows))))
-        self.verticalHeader().setDefaultSectionSize(max(map(self.sizeHintForRow, range(min(self._filled, 8)))) + 4)
+        self.verticalHeader().setDefaultSectionSize(max(map(self.sizeHintForRow, range(min(self._filled, 8)))) + 8)
         self.horizontalHeader().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
 
     def mark(self, point: Point | None) -> None:

@@ -20,8 +20,6 @@ _FOLDS = 5
 
 
 class TrainForm(StartForm):
-    verb = "Train"
-
     def __init__(self, data: DataPanel, runner: Runner) -> None:
         super().__init__()
         self._data, self._runner = data, runner
@@ -33,7 +31,11 @@ class TrainForm(StartForm):
         form.add("Classifier", self.classifier, "Fitted on the reducer's codes; a MOAE also trains with it.")
         self.seed = ParameterField(SEED, form)
         form.addRow(self.parameters)
-        form.addRow(plain_label("A fifth of the patients is held out, to look at the result by.", "muted"))
+        form.addRow(
+            plain_label(
+                "A fifth of the patients is held out. The scores and plots of the result come from them.", "muted"
+            )
+        )
         for choice in (self.reducer, self.classifier):
             choice.activated.connect(self._follow_method)
         for edited in (self.dim.edited, self.parameters.edited):

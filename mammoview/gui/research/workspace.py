@@ -79,10 +79,15 @@ class ResearchWorkspace(Workspace):
 
     def start_demo(self) -> None:
         """Trains the default MOAE on the sample table."""
+
+        def train() -> None:
+            self.setup.take_method(Method())
+            self.setup.start()
+
         if self._may_interrupt():
             self.runner.lane.abandon()
-            self.setup.take_method(Method())
-            self.data.open_sample(then=partial(self.setup.start, TRAIN))
+            self.setup.tabs.setCurrentIndex(TRAIN)
+            self.data.open_sample(then=train)
 
     def _declare_commands(self) -> list[Command]:
         data, setup, exports, selection = self.data, self.setup, self.exports, self.area.selection
@@ -90,6 +95,7 @@ class ResearchWorkspace(Workspace):
             Command("folder", "File", "Open a collection…", data.open_folder, "Ctrl+Shift+O"),
             Command("files", "File", "Open a table or manifest…", data.open_files, "Ctrl+O"),
             Command("sample", "File", "Open the sample table", data.open_sample),
+            Command("notes", "File", "Notes on the data", data.show_notes),
             Command("run", "File", "Open a run…", self._open_run),
             Command("report", "File", "Export the report…", exports.report, "Ctrl+E", section="export"),
             *(
@@ -113,7 +119,7 @@ class ResearchWorkspace(Workspace):
         conditions = {
             ("compare", "train"): self.setup.can_start,
             ("stop",): self.setup.can_stop,
-            ("features",): self.data.table is not None,
+            ("features", "notes"): self.data.table is not None,
             ("report", "table", "predictions"): scored,
             ("audit",): scored and not self.runner.lane.busy,
             ("copy", "save"): selected,

@@ -38,7 +38,8 @@ def test_a_run_is_opened_overlaid_with_another_and_deleted(bench):
     pane = select(bench, second)
     bench.press(pane.overlay_button)
     bench.settle()
-    other = named(bench.drawn(bench.area.accuracy), f"LPP ({second.name})")
+    other = named(bench.drawn(bench.area.accuracy), "LPP")
+    assert dict(bench.drawn(bench.area.accuracy).legend())[second.name].dashes == other.style.dashes != ()
     bench.click(bench.area.accuracy, other.x[0], other.y[0])
     assert bench.results.selection.run.id == second.id
 
