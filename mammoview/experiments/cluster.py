@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import replace
 from itertools import islice
 from queue import Empty, SimpleQueue
@@ -19,17 +19,16 @@ from mammoview.experiments.results import FitResult
 from mammoview.experiments.run import Run
 from mammoview.experiments.settings import Experiment
 from mammoview.experiments.splitting import Split
-from mammoview.experiments.watching import Watcher
 from mammoview.experiments.workers import POLL_SECONDS
 
 CONNECT_SECONDS = 5
 MAX_SUBMITTED = 2000
-_CONNECTION_LOST = "the connection was lost"
 
 
 class ClusterWorkers(AbstractContextManager["ClusterWorkers"]):
-    def __init__(self, run: Run, watcher: Watcher, address: str) -> None:
-        self._run, self._progress, self._address = run, watcher.progress, address.strip()
+    def __init__(self, run: Run, progress: Progress, address: str) -> None:
+        self._run, self._progress, self._address = run, progress, address.strip()
+        self._arrived: SimpleQueue[FitResult | Exception] = SimpleQueue()
 
     def __enter__(self) -> "ClusterWorkers":
         try:
@@ -58,42 +57,42 @@ class ClusterWorkers(AbstractContextManager["ClusterWorkers"]):
     def results(self, fits: Sequence[Fit]) -> Generator[FitResult, None, None]:
         """In order of finishing."""
         experiment = replace(self._run.experiment, target="")
-        finished: SimpleQueue[Any] = SimpleQueue()
         waiting = iter(fits)
-        submitted: set[Any] = set()
+        submitted: dict[Fit, Any] = {}  # Dask drops a task whose future nobody holds
         if fits and not self._client.nthreads():
             self._progress.report(0, f"Waiting for a worker to join {self._address}")
         for _ in fits:
             for fit in islice(waiting, MAX_SUBMITTED - len(submitted)):
-                future = self._client.submit(_fit_on_worker, self._split, experiment, fit, __version__, pure=False)
-                future.add_done_callback(finished.put)
-                submitted.add(future)
-            future = self._next(finished)
-            submitted.remove(future)
-            yield self._result(future)
+                submitted[fit] = self._client.submit(
+                    _fit_on_worker, self._split, experiment, fit, __version__, pure=False
+                )
+                submitted[fit].add_done_callback(self._fetch)
+            result = self._next_result()
+            del submitted[result.fit]
+            yield result
 
-    def _next(self, finished: SimpleQueue[Any]) -> Any:
-        while True:
-            self._progress.check()
-            try:
-                return finished.get(timeout=POLL_SECONDS)
-            except Empty:
-                if self._client.status != "running":
-                    raise self._failure(_CONNECTION_LOST) from None
-
-    def _result(self, future: Any) -> FitResult:
+    def _fetch(self, future: Any) -> None:
+        """On Dask's own thread: if the result's worker has just died, this waits for another, and a stop must not."""
         try:
-            result: FitResult = future.result()
-        except InputError:
-            raise
-        except (CancelledError, OSError) as error:
-            raise self._failure(_CONNECTION_LOST) from error
+            self._arrived.put(future.result())
         except Exception as error:
-            hint = f"Its scheduler and workers all need MammoView {__version__}"
-            raise self._failure(f"{type(error).__name__}: {str(error).rstrip('.')}. {hint}") from error
-        return result
+            self._arrived.put(error)
 
-    def _failure(self, cause: str) -> InputError:
+    def _next_result(self) -> FitResult:
+        while self._client.status == "running":
+            self._progress.check()
+            with suppress(Empty):
+                arrival = self._arrived.get(timeout=POLL_SECONDS)
+                if isinstance(arrival, FitResult):
+                    return arrival
+                raise arrival if isinstance(arrival, InputError) else self._failure(arrival)
+        raise self._failure(ConnectionError())
+
+    def _failure(self, error: Exception) -> InputError:
+        if isinstance(error, CancelledError | OSError):
+            cause = "the connection was lost"
+        else:
+            cause = f"{error!r}. Its scheduler and workers all need MammoView {__version__}"
         return InputError(
             f"The cluster at {self._address} failed: {cause}. The finished fits are stored, so the run can be resumed."
         )

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mammoview.core.files import write_text
+from mammoview.datasets.summary import skipped_by_reason
 from mammoview.experiments.run import Run
 from mammoview.experiments.scores import Summary
 from mammoview.experiments.tables import Table, cell_text, summary_tables
@@ -36,11 +37,12 @@ def write_report(
     title = escape(f"MammoView: {run.experiment.target} on {run.table.name}")
     versions = ", ".join(f"{name} {version}" for name, version in run.versions.items())
     footer = f"Run of {run.created}. {versions}. SHA-256 of the data: {run.data_hash}. {run.table.credit}"
+    remarks = (*_method_settings(run), *run.table.notes, *skipped_by_reason(run.table.skipped))
     page = [
         f'<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>',
         f"<h1>{title}</h1><h2>Method</h2>",
         *(f"<p>{escape(paragraph)}</p>" for paragraph in describe_method(run)),
-        "<ul>" + "".join(f"<li>{escape(line)}</li>" for line in (*_method_settings(run), *run.table.notes)) + "</ul>",
+        "<ul>" + "".join(f"<li>{escape(line)}</li>" for line in remarks) + "</ul>",
         *(_figure(caption, svg) for caption, svg in (figures or {}).items()),
         *map(_table, (*summary_tables(run, summary).values(), *tables)),
         f"<footer>{escape(footer)}<br>MammoView is research software, not a medical device.</footer></html>",

@@ -77,7 +77,7 @@ def resume_run(run: Run, progress: Progress, *, jobs: int = 1, scheduler: str = 
     if run.finished:
         return run
     watcher = Watcher(run, progress)
-    workers = ClusterWorkers(run, watcher, scheduler) if scheduler else LocalWorkers(run, watcher, jobs)
+    workers = ClusterWorkers(run, progress, scheduler) if scheduler else LocalWorkers(run, watcher, jobs)
     with suppress(Cancelled), workers:
         run = _noting_other_versions(run)
         store.save_run(run)

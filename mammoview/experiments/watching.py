@@ -4,8 +4,8 @@ from dataclasses import replace
 from threading import Event, Lock
 
 from mammoview.core.progress import Progress
-from mammoview.experiments.estimates import estimate_seconds, fit_seconds
-from mammoview.experiments.plan import Fit
+from mammoview.experiments.estimates import fit_seconds
+from mammoview.experiments.plan import Fit, Flaw, share_fits
 from mammoview.experiments.results import LiveFitEnded, LiveFront
 from mammoview.experiments.run import Run
 from mammoview.models.pipeline import FittedPipeline
@@ -21,10 +21,11 @@ class Watcher:
         self._under_way: dict[Fit, float] = {}
         self._count, self._fit_count = len(run.results), run.fit_count
         self._done = 0.0
-        folds = run.split.fold_count
-        self._size = (len(run.table) - len(run.split.scored_rows) // folds, run.features)
-        shape = replace(run.experiment, folds=max(folds, 2), repeats=run.split.repeats, fixed_split=folds == 1)
-        whole = estimate_seconds(shape, len(run.table), run.features)
+        self._training_rows = int((~run.split.held_out(0, 0)).sum())
+        fits = [Fit(points) for points in share_fits(run.experiment, run.features)]
+        methods = {point[:2]: point for point in run.points}.values() if run.experiment.audit else ()
+        audits = [Fit((point,), flaw=flaw) for point in methods for flaw in Flaw]
+        whole = run.folds_per_point * sum(map(self._cost, fits)) + sum(map(self._cost, audits))
         self._total = max(whole - sum(map(self._cost, run.results)), 1e-6)
 
     def handle_for(self, fit: Fit, stop: Event) -> Progress:
@@ -59,9 +60,8 @@ class Watcher:
             self._report()
 
     def _cost(self, fit: Fit) -> float:
-        return fit_seconds(self._run.experiment, fit.points, *self._size) * (
-            self._run.split.fold_count if fit.flaw else 1
-        )
+        folds = self._run.split.fold_count if fit.flaw else 1
+        return folds * fit_seconds(self._run.experiment, fit.points, self._training_rows, self._run.features)
 
     def _report(self) -> None:
         fraction = (self._done + sum(self._under_way.values())) / self._total

@@ -68,7 +68,7 @@ def test_estimate_runs_nothing(cli):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("--dim", 9), "made up: d = 9 is above its 8 features"),
+        (("--dim", 9), "(table.csv): d = 9 is above its 8 features"),
         (("--dim", "two"), "d must be a whole number"),
         (("--by", "age"), "no column 'age'"),
         (("--param", "ridge"), "NAME=VALUE"),
