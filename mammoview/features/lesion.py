@@ -51,7 +51,7 @@ class _Shape:
     def of(cls, patch: np.ndarray, scale: int) -> "_Shape":
         orders = ((0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2))
         sigma = scale * len(patch) / _SCALED_SIDE
-        height, y, x, yy, xy, xx = (gaussian(patch, max(sigma, 0.7), _GRID, *order) for order in orders)
+        height, y, x, yy, xy, xx = (gaussian(patch, sigma, _GRID, *order) for order in orders)
         along_ray = xx * _OUT_X**2 + 2 * xy * _OUT_X * _OUT_Y + yy * _OUT_Y**2
         return cls(
             height=height,

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 _CLOSE_UP = 0.625  # of a patch's side
+_FINEST = 0.7  # a narrower Gaussian falls between the pixels
 
 
 def close_up(patches: np.ndarray) -> np.ndarray:
@@ -18,7 +19,7 @@ def gaussian(image: np.ndarray, sigma: float, size: int, down: int = 0, across: 
 
     Derivatives are multiplied by sigma for each order, so that scales compare.
     """
-    rows, columns = image.shape
+    (rows, columns), sigma = image.shape, max(sigma, _FINEST)
     filtered: np.ndarray = _operator(rows, size, sigma, down) @ image @ _operator(columns, size, sigma, across).T
     return filtered
 

@@ -17,6 +17,7 @@ from mammoview.models.plans import DEEP_SETS, LIGHT_SETS, usual_plan
 from mammoview.models.three_heads import train_three_heads
 
 _FOLDERS = ("cbis-whole", "mias", "cbis-patches")
+_FOLDS = 10
 _MODELS = {"deep": ("MammoView deep", DEEP_SETS), "light": ("MammoView light", LIGHT_SETS)}
 _CBIS_BREAST = re.compile(r"P_\d+_(LEFT|RIGHT)")
 _LIMITS = (
@@ -42,7 +43,9 @@ def build_bundled(key: str, data: Path, jobs: int, progress: Progress) -> Model:
     assert isinstance(collection, Collection)
     name, sets = _MODELS[key]
     collection = replace(collection, cases=_with_views_paired(collection.cases))
-    model, _ = train_three_heads(collection, usual_plan(sets), name, jobs, progress.part(0.05, 1))
+    model, _ = train_three_heads(
+        collection, replace(usual_plan(sets), folds=_FOLDS), name, jobs, progress.part(0.05, 1)
+    )
     credit = "\n".join((*_CREDITS, _NETWORK_CREDIT) if model.needs_weights else _CREDITS)
     model = replace(model, card=replace(model.card, credit=credit, limits=_LIMITS))
     resource("models").mkdir(exist_ok=True)

@@ -117,7 +117,9 @@ def _build_head(document: Document) -> Head:
 def _build_calibration(document: Document | None, classes: int) -> Calibration | None:
     if document is None:
         return None
-    return Calibration(_array(document["weights"], classes, classes), _array(document["bias"], classes))
+    weights, bias = _array(document["weights"], classes, classes), _array(document["bias"], classes)
+    _require(0 < document["floor"] <= 1, "a calibration")
+    return Calibration(weights, bias, float(document["floor"]))
 
 
 def _restore(estimator: Any, state: Document) -> Any:

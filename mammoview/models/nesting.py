@@ -19,7 +19,7 @@ from mammoview.models.pipeline import FittedPipeline, class_numbers, fit_pipelin
 
 MIN_PATIENTS = 10  # of each class of a head
 _MIN_JOINT_FINDINGS = 10  # of each class
-_ONE_FEWER_THAN_CLASSES = ("sr-supervised", "sr-kernel")  # is the most dimensions that these give
+_CLASS_CONTRASTS = ("sr-supervised", "sr-kernel")  # these give one dimension fewer than there are classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +68,7 @@ class Task:
 
     def fit(self, among: np.ndarray, progress: Progress) -> FittedPipeline:
         rows = among & self.labelled
-        method = self.method
-        if method.reducer in _ONE_FEWER_THAN_CLASSES and method.dim:
-            method = replace(method, dim=min(method.dim, len(self.classes) - 1))
+        method = self._method_for(rows)
         pipeline = fit_pipeline(
             self.table.values[rows], self.labels[rows], self.table.groups()[rows], method, progress.silent()
         )
@@ -78,6 +76,17 @@ class Task:
         if pipeline.classes != self.classes:
             raise InputError(f"{self.table.name}: too few patients to train the {self.target} head in every fold.")
         return pipeline
+
+    def _method_for(self, rows: np.ndarray) -> Method:
+        method = self.method
+        if method.reducer not in _CLASS_CONTRASTS or method.dim is None:
+            return method
+        # Such codes all but separate the training rows, so the penalty alone sets how sure a softmax is. In step with
+        # the rows, it leaves a fit on fewer of them as sure as the last fit, to which the calibration is applied.
+        parameters = dict(method.parameters)
+        if "penalty" in parameters:
+            parameters["penalty"] = float(parameters["penalty"]) * rows.sum() / self.labelled.sum()
+        return replace(method, dim=min(method.dim, len(self.classes) - 1), parameters=parameters)
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,8 @@ _MIN_INTERIOR = 0.01
 _MAX_EDGE_IN_BREAST = 0.29
 _MAX_EDGE_IN_PATCH = 0.42
 _MAX_FLAT_SHARE = 0.6
-_MIN_VARIETY = 1.8
+_SOFT_EDGE = 0.22
+_MIN_VARIETY, _MAX_VARIETY = 1.8, 12  # a strong step over a typical one
 
 
 def refusal(mammogram: Mammogram, box: Box | None) -> str | None:
@@ -87,9 +88,14 @@ def _sign_in_greys(overview: np.ndarray, mask: np.ndarray, max_edge: float) -> s
     if (steps < 1e-4).mean() > _MAX_FLAT_SHARE or strong < _MIN_VARIETY * typical < max_edge:
         return "it has no texture"
     # A steep tone curve hardens a film's edges, and the square root undoes that.
-    if min(strong, np.percentile(_steps(np.sqrt(overview))[interior], 98)) > max_edge:
+    if _has_hard_edges(steps, max_edge) and _has_hard_edges(_steps(np.sqrt(overview))[interior], max_edge):
         return "it is full of hard edges"
     return None
+
+
+def _has_hard_edges(steps: np.ndarray, max_edge: float) -> bool:
+    typical, strong = np.percentile(steps, (50, 98))
+    return bool(strong > min(max_edge, max(_SOFT_EDGE, _MAX_VARIETY * typical)))
 
 
 def _steps(image: np.ndarray) -> np.ndarray:

@@ -55,7 +55,7 @@ def card_html(model: "Model") -> str:
 
     parts = [f"<h2>{escape(model.name)}</h2><p style='color: {theme.MUTED}'>{escape(model.card.validation)}</p>"]
     if rows := score_rows(model):
-        parts.append("<table width='100%' cellspacing='0' cellpadding='3'>")
+        parts.append("<table width='100%' cellspacing='0' cellpadding='3' style='margin-top: 8px'>")
         for group, *cells in rows:
             if group:
                 parts.append(_row((group, *SCORE_HEADER[2:]), f"background: {theme.RAISED}; font-weight: bold"))

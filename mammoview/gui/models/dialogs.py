@@ -28,6 +28,6 @@ def import_model_file(context: AppContext, path: Path) -> None:
         return f"Now using the model {model.name}."
 
     job = context.jobs.start("Importing a model", install)
-    job.done.connect(context.status_posted)
+    job.done.connect(lambda message: context.status_posted.emit(message))
     job.done.connect(context.model_changed)
     job.failed.connect(context.dialogs.error)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QListWidget, QProgressBar, QVBoxLayout
@@ -13,6 +14,9 @@ from mammoview.gui.context import AppContext
 from mammoview.gui.jobs import Job
 from mammoview.gui.models.card_dialog import CardView, card_html
 from mammoview.gui.widgets import plain_label, push_button
+
+if TYPE_CHECKING:
+    from mammoview.models.library import Listed
 
 _FILTER = "MammoView models (*.mvmodel)"
 _STEPS = 1000
@@ -27,6 +31,17 @@ class _Row:
     active: bool
     problem: str
     card: str
+
+    @classmethod
+    def of(cls, listed: "Listed") -> "_Row":
+        name, card = (listed.model.name, card_html(listed.model)) if listed.model else (listed.key, "")
+        return cls(listed.key, name, listed.bundled, listed.active, listed.problem, card)
+
+
+@dataclass(frozen=True)
+class _Listing:
+    rows: list[_Row]
+    has_network: bool
 
 
 class ModelManager(QDialog):
@@ -48,10 +63,11 @@ class ModelManager(QDialog):
         self.network = plain_label(role="muted")
         self.fetch = push_button(f"Download ({weights.SIZE_BYTES / 1e6:.0f} MB)", self._fetch)
         self.from_folder = push_button("From a folder…", self._take_from_folder)
-        self.bar = QProgressBar(maximum=_STEPS)
-        self.bar.hide()
+        self.bar = QProgressBar(maximum=_STEPS, textVisible=False)
         self.stop = push_button("Cancel", self._cancel)
         self._lay_out()
+        for widget in (self.fetch, self.from_folder, self.bar, self.stop, self.problem):
+            widget.hide()
         self.finished.connect(self._cancel)
         self._apply(None)
 
@@ -111,26 +127,17 @@ class ModelManager(QDialog):
     def _apply(self, change: Change | None) -> None:
         """Make a change in a job, and list the models as they are after it."""
 
-        def work(progress: Progress) -> list[_Row]:
+        def work(progress: Progress) -> _Listing:
             from mammoview.models import library
 
             if change:
                 change(library, progress)
-            return [
-                _Row(
-                    listed.key,
-                    listed.model.name if listed.model else listed.key,
-                    listed.bundled,
-                    listed.active,
-                    listed.problem,
-                    card_html(listed.model) if listed.model else "",
-                )
-                for listed in library.list_models()
-            ]
+            network = weights.find_weights()
+            return _Listing([*map(_Row.of, library.list_models())], network is not None and weights.is_intact(network))
 
         self._job = job = self._context.jobs.start("Models", work, quiet=True)
         job.progressed.connect(self._show_progress)
-        job.done.connect(self._show_rows)
+        job.done.connect(self._show_listing)
         job.failed.connect(self._context.dialogs.error)
         job.ended.connect(self._end)
         if change:
@@ -142,7 +149,12 @@ class ModelManager(QDialog):
         self.bar.setValue(round(fraction * _STEPS))
 
     @Slot(object)
-    def _show_rows(self, rows: list[_Row]) -> None:
+    def _show_listing(self, listing: _Listing) -> None:
+        state = "is installed." if listing.has_network else "is not installed. The more accurate model needs it."
+        self.network.setText(f"The pretrained network ({weights.REPOSITORY}) {state}")
+        self.fetch.setVisible(not listing.has_network)
+        self.from_folder.setVisible(not listing.has_network)
+        rows = listing.rows
         keys, known = [row.key for row in rows], {row.key for row in self._rows}
         added = [key for key in keys if known and key not in known]
         selected = [self._current.key] if self._current else []
@@ -163,6 +175,8 @@ class ModelManager(QDialog):
     @Slot()
     def _end(self) -> None:
         self._job = None
+        self.bar.hide()
+        self.stop.hide()
         self._update_controls()
 
     def _update_controls(self) -> None:
@@ -170,13 +184,5 @@ class ModelManager(QDialog):
         self.use.setEnabled(idle and row is not None and not row.active and not row.problem)
         self.export.setEnabled(idle and row is not None)
         self.remove.setEnabled(idle and row is not None and not row.bundled)
-        self.add.setEnabled(idle)
-        installed = weights.find_weights() is not None
-        state = "is installed." if installed else "is not installed. The more accurate bundled model needs it."
-        self.network.setText(f"The pretrained network ({weights.REPOSITORY}) {state}")
-        for button in (self.fetch, self.from_folder):
-            button.setVisible(not installed)
+        for button in (self.add, self.fetch, self.from_folder):
             button.setEnabled(idle)
-        if idle or self.bar.isHidden():
-            self.bar.hide()
-            self.stop.hide()

@@ -1,0 +1,74 @@
+"""The `deep` set beside PyTorch, one thread each, and the time from an ROI to its class with both bundled models.
+
+MAMMOVIEW_TORCH_PYTHON names a Python that has torch and transformers. Most of the lead over the network as published
+(224 pixels, 12 blocks) comes from computing less (112 pixels, 6 blocks), so PyTorch is also timed on that.
+"""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import Measurement, real_data, seconds
+from mammoview.features import deep
+from mammoview.features.weights import checked_weights, find_weights, install_weights
+from mammoview.imaging.finding import find_images
+from mammoview.imaging.patches import cut_patch, default_box
+from mammoview.imaging.reading import read_mammogram
+from mammoview.imaging.recipe import Recipe
+from mammoview.models.library import find_model
+from mammoview.models.predicting import predict_finding, prepare
+
+PATCHES = 16
+
+
+def measure(scale: int) -> Iterator[Measurement]:
+    if not find_weights() and "MAMMOVIEW_WEIGHTS" in os.environ:
+        install_weights(Path(os.environ["MAMMOVIEW_WEIGHTS"]))
+    yield from _patches(PATCHES * scale)
+    name, folder = ("1 MP", "mias") if scale == 1 else ("12 MP", "cbis-exams")
+    image = next(find_images([real_data() / folder]))
+    for key, target in (("light", 0.03), ("deep", 0.3)):
+        yield from _roi_to_class(key, target, name, image)
+
+
+def _patches(number: int) -> Iterator[Measurement]:
+    paths = sorted((real_data() / "cbis-patches").glob("*.png"))[:number]
+    patches = np.stack([cut_patch(read_mammogram(path), None, Recipe()) for path in paths])
+    ours = seconds(lambda: deep.DEEP.compute(patches), repeats=3) / number
+    work = f"`deep`, a patch of {number}"
+    if "MAMMOVIEW_TORCH_PYTHON" not in os.environ:
+        yield Measurement(f"{work} (no peer: set MAMMOVIEW_TORCH_PYTHON)", ours)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(patches_file := Path(folder, "patches.npy"), patches)
+        script = Path(__file__).with_name("torch_peer.py")
+        command = (
+            os.environ["MAMMOVIEW_TORCH_PYTHON"],
+            script,
+            checked_weights(),
+            patches_file,
+            deep.SIDE,
+            deep.BLOCKS,
+        )
+        theirs = json.loads(subprocess.run(list(map(str, command)), check=True, capture_output=True).stdout)
+    yield Measurement(work, ours, peer="PyTorch, as published: 224 px, 12 blocks", theirs=theirs["published"], target=3)
+    yield Measurement(work, ours, peer="PyTorch, cut down as ours is: 112 px, 6 blocks", theirs=theirs["same"])
+
+
+def _roi_to_class(key: str, target: float, size: str, image: Path) -> Iterator[Measurement]:
+    model, mammogram, steps = find_model(key), read_mammogram(image), count()
+    prepare(model)
+    first = seconds(lambda: prepare(model, mammogram), repeats=1, warm_up=False)
+    x, y = mammogram.breast.box.centre
+
+    def classify() -> None:
+        assert predict_finding(model, [(mammogram, default_box(mammogram, x + next(steps), y))]).label
+
+    yield Measurement(f"ROI to class, {key} model, {size}", seconds(classify, repeats=11), target=target)
+    yield Measurement(f"Breast mask and density, once an image, {key} model, {size}", first)
