@@ -57,7 +57,7 @@ def model_of_network(run: Run, ended: LiveFitEnded, front_index: int, progress: 
     note = f"Its network was chosen from a front that was fitted on {(~unseen).sum():,} of these cases."
     table, target = _training_table(run).noting(note), run.experiment.target
     pipeline = ended.pipeline.choose(front_index, table.values, table.labels(target))
-    return model_from_pipeline(table, target, pipeline, pipeline.method, progress)
+    return model_from_pipeline(table, target, pipeline, progress)
 
 
 def _training_table(run: Run) -> FeatureTable:

@@ -62,7 +62,7 @@ def normalised(patch: Floats) -> Floats:
     return np.asarray(np.clip((patch - patch.mean()) / (2 * _DEVIATIONS * spread) + 0.5, 0, 1))
 
 
-def cut_breast(mammogram: Mammogram, size: int, *, with_muscle: bool = False) -> Floats:
+def cut_breast(mammogram: Mammogram, size: int) -> Floats:
     """The breast's box stretched to `size` squared, chest wall on the left, free of gain and offset.
 
     Tissue lies in 1/255..1, and everything else is exactly 0.
@@ -70,7 +70,7 @@ def cut_breast(mammogram: Mammogram, size: int, *, with_muscle: bool = False) ->
     breast = mammogram.breast
     image = mammogram.resample(breast.box, size, size, mammogram.recipe_tone)
     cells = breast.box.scaled(1 / breast.cell[1], 1 / breast.cell[0])
-    inside = resize(breast.mask if with_muscle else breast.tissue, size, size, cells) > 0.5
+    inside = resize(breast.tissue, size, size, cells) > 0.5
     if inside.any():
         low, high = np.percentile(image[inside], (0.5, 99.5)).tolist()
         image = np.clip((image - low) / max(high - low, _FLAT), 1 / 255, 1)

@@ -15,6 +15,8 @@ MIN_ROI_PIXELS = 5
 MIN_PATCH_PIXELS = 16
 MIN_BREAST_SHARE = 0.3
 LARGE_ROI_MM = 90.0
+_WHOLE_IMAGE_PIXELS, _WHOLE_IMAGE_AIR = 512, 0.25
+_OTHER_PICTURE = "This does not look like a mammogram: {}."
 _MAMMOGRAPHY = ("", "MG", "OT", "CR", "DX", "SC")  # scanned film goes by several names
 
 # Steps between neighbouring cells of an overview, as shares of its range of greys. Public films stay well within these.
@@ -33,11 +35,9 @@ def refusal(mammogram: Mammogram, box: Box | None) -> str | None:
         check_box(mammogram, box)
     if _is_too_small(mammogram, box):
         return "The ROI is too small to judge. Draw it round the whole finding."
-    if sign := _sign_of_other_picture(mammogram, box):
-        return f"This does not look like a mammogram: {sign}."
-    if box and mammogram.breast.share(box) < MIN_BREAST_SHARE:
-        return "The ROI lies on background or a label, not on the breast."
-    return None
+    if sign := _sign_in_header(mammogram):
+        return _OTHER_PICTURE.format(sign)
+    return _refusal_of_box(mammogram, box) if box else _refusal_of_patch(mammogram)
 
 
 def cautions(mammogram: Mammogram, box: Box | None) -> Iterator[str]:
@@ -67,15 +67,29 @@ def _is_too_small(mammogram: Mammogram, box: Box | None) -> bool:
     return _longer_side_mm(mammogram, box) < MIN_ROI_MM or max(box.width, box.height) < MIN_ROI_PIXELS
 
 
-def _sign_of_other_picture(mammogram: Mammogram, box: Box | None) -> str | None:
+def _refusal_of_box(mammogram: Mammogram, box: Box) -> str | None:
+    breast = mammogram.breast
+    if sign := _sign_in_greys(breast.overview, breast.mask, _MAX_EDGE_IN_BREAST):
+        return _OTHER_PICTURE.format(sign)
+    if breast.share(box) < MIN_BREAST_SHARE:
+        return "The ROI lies on background or a label, not on the breast."
+    return None
+
+
+def _refusal_of_patch(mammogram: Mammogram) -> str | None:
+    overview = mammogram.resample(mammogram.bounds, OVERVIEW_SIZE, OVERVIEW_SIZE, mammogram.recipe_tone)
+    low, high = np.percentile(overview, (1, 99))
+    air = (overview < low + 0.05 * (high - low)).mean()
+    if min(mammogram.pixels.shape) >= _WHOLE_IMAGE_PIXELS and air > _WHOLE_IMAGE_AIR:
+        return "This looks like a whole image, not a ready patch. Give the ROI to judge on it."
+    sign = _sign_in_greys(overview, np.ones(overview.shape, bool), _MAX_EDGE_IN_PATCH)
+    return sign and _OTHER_PICTURE.format(sign)
+
+
+def _sign_in_header(mammogram: Mammogram) -> str | None:
     if mammogram.header.modality not in _MAMMOGRAPHY:
         return f"its modality is {mammogram.header.modality}"
-    if mammogram.coloured:
-        return "it is in colour"
-    if box:
-        return _sign_in_greys(mammogram.breast.overview, mammogram.breast.mask, _MAX_EDGE_IN_BREAST)
-    overview = mammogram.resample(mammogram.bounds, OVERVIEW_SIZE, OVERVIEW_SIZE, mammogram.recipe_tone)
-    return _sign_in_greys(overview, np.ones(overview.shape, bool), _MAX_EDGE_IN_PATCH)
+    return "it is in colour" if mammogram.coloured else None
 
 
 def _sign_in_greys(overview: np.ndarray, mask: np.ndarray, max_edge: float) -> str | None:

@@ -37,7 +37,7 @@ def train_model(
     rows, labels = table.labelled(target)
     share = 1 / (folds + 1)
     pipeline = fit_pipeline(rows.values, labels, rows.patients, method, progress.part(0, share), jobs)
-    return model_from_pipeline(table, target, pipeline, method, progress.part(share, 1), name, folds, jobs)
+    return model_from_pipeline(table, target, pipeline, progress.part(share, 1), name, folds, jobs)
 
 
 def default_folds(method: Method) -> int:
@@ -50,14 +50,13 @@ def model_from_pipeline(
     table: FeatureTable,
     target: str,
     pipeline: FittedPipeline,
-    method: Method,
     progress: Progress,
     name: str = "",
     folds: int | None = None,
     jobs: int = 1,
 ) -> Model:
     """`pipeline` has been fitted on the table's labelled rows."""
-    rows, labels = table.labelled(target)
+    (rows, labels), method = table.labelled(target), pipeline.method
     head = new_head(target, rows, pipeline)
     card = Card(
         name=name or f"{method.title} on {table.name}",

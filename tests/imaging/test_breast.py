@@ -32,7 +32,7 @@ def test_the_muscle_is_in_the_mask_but_not_in_the_tissue():
     film = scanned()
     assert film.breast.share(MUSCLE) == pytest.approx(1)
     assert film.breast.share(MUSCLE, of_tissue=True) == 0
-    assert cut_breast(film, 64)[8, 4] == 0 < cut_breast(film, 64, with_muscle=True)[8, 4]
+    assert cut_breast(film, 64)[8, 4] == 0 < cut_breast(film, 64)[32, 32]
     from_above = phantom_film(2, "CC").mammogram.breast
     assert np.array_equal(from_above.tissue, from_above.mask)
 

@@ -12,6 +12,7 @@ from mammoview.core.progress import Progress
 from mammoview.datasets.extraction import to_table
 from mammoview.datasets.loading import load_data
 from mammoview.imaging.geometry import Box, Flips
+from mammoview.imaging.phantom import phantom_film
 from mammoview.imaging.reading import read_mammogram
 from mammoview.models.library import find_model
 from mammoview.models.model import Thresholds
@@ -98,8 +99,12 @@ def test_other_pictures_get_no_class(tmp_path, name):
         "ramp": np.tile(np.arange(256, dtype=np.uint8), (256, 1)),
     }
     picture = as_file(tmp_path / "a.png", made[name] if name in made else getattr(skimage.data, name)())
-    for box in Box(60, 60, 60, 60), None:
-        assert "not look like a mammogram" in refusal(picture, box)
+    assert "not look like a mammogram" in refusal(picture, Box(60, 60, 60, 60))
+    assert refusal(picture, None)
+
+
+def test_a_whole_film_is_not_taken_for_a_ready_patch():
+    assert "Give the ROI" in refusal(phantom_film(0, rows=1024).mammogram, None)
 
 
 def test_a_retoned_or_sharpened_film_still_gets_a_class(light, real_data, tmp_path):
