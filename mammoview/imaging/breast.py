@@ -9,6 +9,7 @@ from mammoview.imaging.geometry import Box
 from mammoview.imaging.tones import Floats, Mask
 
 OVERVIEW_SIZE = 128
+_LEAST_SHARE_OF_IMAGE = 0.02
 Side = Literal["left", "right"]
 End = Literal["top", "bottom"]
 
@@ -28,6 +29,11 @@ class Breast:
     def cell(self) -> tuple[float, float]:
         """A cell's height and width in stored pixels."""
         return self.bounds.height / self.mask.shape[0], self.bounds.width / self.mask.shape[1]
+
+    @property
+    def found(self) -> bool:
+        """False for a test pattern or noise, where the mask is empty or a chance speck."""
+        return bool(self.mask.mean() >= _LEAST_SHARE_OF_IMAGE)
 
     @property
     def box(self) -> Box:

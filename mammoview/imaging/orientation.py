@@ -13,4 +13,4 @@ def hanging_flips(mammogram: Mammogram, laterality: str | None) -> Flips:
     breast, header = mammogram.breast, mammogram.header
     wanted = {"L": "left", "R": "right"}.get(laterality or "", breast.chest_wall)
     upside_down = breast.armpit == "bottom" if header.view == "MLO" and breast.armpit else header.upside_down
-    return Flips(breast.chest_wall != wanted, upside_down)
+    return Flips(breast.found and breast.chest_wall != wanted, upside_down)

@@ -82,6 +82,7 @@ def _view_menu(w: "ReviewWorkspace") -> Iterator[Command]:
         hang = partial(lambda name, _: viewer.hang(name), name)
         yield Command(name, "View/Hanging", title, hang, f"F{number}", checked=name == OVERVIEW, group="hanging")
     yield Command("next-view", "View", "Next view", viewer.next_view, "Tab")
+    yield Command("mirror", "View", "Mirror this view", viewer.mirror, tip="For a view that hangs the wrong way round")
     yield Command("next-frame", "View", "Next frame", partial(viewer.scroll_frames, 1), "Shift+D")
     yield Command("previous-frame", "View", "Previous frame", partial(viewer.scroll_frames, -1), "Shift+A")
     yield from _section(

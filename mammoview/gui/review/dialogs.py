@@ -23,6 +23,7 @@ from mammoview.core.labels import ASSESSMENTS
 from mammoview.gui.widgets import plain_label
 from mammoview.reviews.document import CATEGORIES, LEFT, RIGHT, UNKNOWN_SIDE, ImageRecord
 
+_WIDTH = 460
 _VIEWS = ("CC", "MLO", "ML", "LM", "XCCL")
 
 
@@ -32,7 +33,7 @@ class FormDialog(QDialog):
     def __init__(self, parent: QWidget, title: str, advice: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.setMinimumWidth(400)
+        self.setMinimumWidth(_WIDTH)
         self.form = QFormLayout(self)
         self.form.setVerticalSpacing(8)
         self.buttons = QDialogButtonBox()
@@ -46,6 +47,7 @@ class FormDialog(QDialog):
             self.buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole).setProperty("primary", True)
         self.buttons.addButton("Cancel" if action else "Close", QDialogButtonBox.ButtonRole.RejectRole)
         self.form.addRow(self.buttons)
+        self.resize(_WIDTH, self.heightForWidth(_WIDTH) if self.hasHeightForWidth() else self.sizeHint().height())
 
     def add_choice(self, title: str, options: Mapping[str, str], chosen: str) -> QComboBox:
         """`options` gives the text for each value."""
@@ -131,7 +133,6 @@ class StudyDialog(FormDialog):
         meaning = "Hides identity, paths and pathology, and shows the model's answers only after your call is recorded."
         self.form.addRow("", plain_label(meaning, "muted"))
         self.end_with("Start")
-        self.setMinimumWidth(460)
         self.reader.textChanged.connect(self._require_reader)
         self._require_reader()
 

@@ -117,7 +117,7 @@ def _paint_tag(painter: QPainter, text: str, colour: str, top_middle: Point, are
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(_SHADE)
     painter.drawRoundedRect(tag, 3, 3)
-    painter.setPen(QColor(colour).lighter(125))
+    painter.setPen(QColor(colour).lighter(150))
     painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
 
 

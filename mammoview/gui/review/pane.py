@@ -48,6 +48,8 @@ class Pane(QWidget):
         self.lens: Point | None = None
         self.frame_bar = QScrollBar(Qt.Orientation.Horizontal, self)
         self.frame_bar.setCursor(Qt.CursorShape.ArrowCursor)
+        self.frame_bar.setPageStep(1)
+        self.frame_bar.setStyleSheet(f"QScrollBar::handle {{ background: {theme.ACCENT}; }}")
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         font = self.font()

@@ -37,7 +37,7 @@ class Picture:
     @classmethod
     def of(cls, mammogram: Mammogram) -> "Picture":
         means, peaks = build_pyramid(mammogram), build_pyramid(mammogram, peaks=True)
-        return cls(mammogram, mammogram.tones, _reaching_edges(mammogram.breast.box, mammogram.bounds), means, peaks)
+        return cls(mammogram, mammogram.tones, _breast_box(mammogram), means, peaks)
 
     @property
     def nbytes(self) -> int:
@@ -59,8 +59,10 @@ class Picture:
         return Crop(level[top:bottom, left:right], Box(left, top, right - left, bottom - top).scaled(step, step))
 
 
-def _reaching_edges(breast: Box, image: Box) -> Box:
+def _breast_box(mammogram: Mammogram) -> Box:
     """The breast hangs flush with its pane, so a strip at the chest wall that the mask has missed would go unseen."""
+    image = mammogram.bounds
+    breast = mammogram.breast.box if mammogram.breast.found else image
     near = _NEAR_EDGE * image.width
     left, right = 0 if breast.x < near else breast.x, image.right if breast.right > image.right - near else breast.right
     return Box(left, breast.y, right - left, breast.height)

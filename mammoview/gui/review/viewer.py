@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal, Slot
 from PySide6.QtGui import QCursor, QFocusEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mammoview.gui.context import AppContext
 from mammoview.gui.review import hanging
@@ -43,6 +43,7 @@ class Viewer(QWidget):
             pane.frame_bar.valueChanged.connect(self._take_frames)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(240, 240)
         self.pointer.view_changed.connect(self._repaint)
         self.pointer.frames_scrolled.connect(self.scroll_frames)
@@ -149,6 +150,11 @@ class Viewer(QWidget):
     def set_look(self, **changes: Any) -> None:
         self.state.look = replace(self.state.look, **changes)
         self._repaint()
+
+    def mirror(self) -> None:
+        if self.state.active:
+            self.state.mirrored ^= {self.state.active}
+            self.refresh()
 
     def set_tool(self, kind: str) -> None:
         self.state.tool = kind

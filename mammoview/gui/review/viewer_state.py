@@ -60,11 +60,13 @@ class Hung:
     def frame(self) -> int:
         return self.picture.mammogram.frame
 
-    def placement(self, *, in_pixels: bool) -> Placement:
+    def placement(self, *, in_pixels: bool, mirrored: bool) -> Placement:
+        """`mirrored` is the reader's word that the chest wall is on the other side than was found."""
         mammogram = self.first.mammogram
         flips = hanging_flips(mammogram, self.record.side)
         height, width = (mammogram.aspect, 1.0) if in_pixels else mammogram.nominal_spacing_mm
         wall_on_left = (mammogram.breast.chest_wall == "left") != flips.horizontal
+        flips = replace(flips, horizontal=flips.horizontal != mirrored)
         return Placement(mammogram.bounds, self.first.breast, flips, wall_on_left, (width, height))
 
 
@@ -78,6 +80,7 @@ class ViewerState:
         self.placements: dict[ImageRef, Placement] = {}
         self._areas: dict[Fit, Box] = {}  # what all the hung images cover, for the camera
         self.frames: dict[ImageRef, int] = {}
+        self.mirrored: set[ImageRef] = set()
         self.pane: Size = (1.0, 1.0)
         self.ratio = 1.0
         self.view: Camera | Fit = Fit.BREAST
@@ -115,7 +118,9 @@ class ViewerState:
                 self.hung[ref] = Hung(record, picture, old.first if old else picture)
         # Films without a spacing were most likely scanned alike, so their pixels are the better common unit.
         in_pixels = not any(record.spacing_mm for record in records.values())
-        self.placements = {ref: hung.placement(in_pixels=in_pixels) for ref, hung in self.hung.items()}
+        self.placements = {
+            ref: hung.placement(in_pixels=in_pixels, mirrored=ref in self.mirrored) for ref, hung in self.hung.items()
+        }
         if placed := self.placements.values():
             self._areas[Fit.BREAST] = union([placement.from_wall(placement.breast) for placement in placed])
             self._areas[Fit.IMAGE] = union([placement.from_wall(placement.bounds) for placement in placed])

@@ -104,6 +104,8 @@ def test_a_full_disk_is_reported_and_the_work_is_kept_until_it_can_be_saved(read
     banner = reading.workspace.banner
     reading.qtbot.waitUntil(banner.isVisible, timeout=20_000)
     assert "No space left" in banner.label.text()
+    reading.settle()
+    assert reading.viewer.height() > 8 * banner.height()
     reading.dialogs.confirms = False
     reading.keys("Ctrl+N")
     assert not reading.window.close()

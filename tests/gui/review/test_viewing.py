@@ -36,6 +36,11 @@ def test_chest_walls_meet_even_if_an_image_is_stored_mirrored(room, tmp_path):
     right, left = (greys(room.pane(title))[280:380].mean(axis=0) for title in ("R CC", "L CC"))
     assert min(right[-3], left[2]) > 40 > 10 > max(right[2], left[-3])
     assert ["Mirrored" in labels(room, title) for title in ("R CC", "L CC")] == [False, True]
+    room.point_at("L CC")
+    room.run("mirror")
+    assert "Mirrored" not in labels(room, "L CC")
+    heights = (greys(room.pane("L CC")) > 30).sum(axis=0)
+    assert heights[2] < heights[150] / 4
 
 
 def test_hangings_by_key(reading):
@@ -278,5 +283,6 @@ def test_the_ruler_reads_the_measuring_patterns(room, real_data, name, length):
     room.open(real_data / "dicom" / f"{name}.dcm")
     room.keys("R", "G")
     (image,) = room.exam.images
+    assert "Mirrored" not in labels(room, image.title)
     room.drag(image.title, (150, 250), (350, 250))
     assert room.exam.reading.rulers[0].shape.size_text(image.spacing_mm) == length
