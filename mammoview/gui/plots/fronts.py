@@ -10,7 +10,7 @@ from mammoview.gui.plots.figure import INK, REFERENCE, RING, Axis, Figure, Level
 from mammoview.reduction.autoencoder.front import Generation
 
 _TRAILS = 6
-_FARTHEST_REFERENCE = 4  # times the population's MRE; one further off would squeeze the front into a line
+_FARTHEST = 3  # times the population's MRE; anything further off would squeeze the front into a line
 
 
 def front_figure(
@@ -18,7 +18,9 @@ def front_figure(
 ) -> Figure:
     """The last generation of `history`, with some of the earlier fronts fading behind it."""
     now, style = history[-1], reducer_style(reducer)
-    trails = np.unique(np.linspace(0, len(history) - 1, _TRAILS + 1).astype(int))[:-1]
+    low, high = now.population[:, 0].min() / _FARTHEST, now.population[:, 0].max() * _FARTHEST
+    spaced = np.unique(np.linspace(0, len(history) - 1, _TRAILS + 1).astype(int))[:-1]
+    trails = [past for past in spaced if history[past].front[-1, 0] <= high]
     series = [
         _staircase(history[past].front, Style(style.colour, width=1, opacity=0.5 * (age + 2) / (len(trails) + 1)))
         for age, past in enumerate(trails)
@@ -32,10 +34,9 @@ def front_figure(
         _staircase(now.front, Style(style.colour)),
         replace(front, keys=range(len(now.front)) if pickable else ()),
     ]
-    low, high = now.population[:, 0].min() / _FARTHEST_REFERENCE, now.population[:, 0].max() * _FARTHEST_REFERENCE
     if now.pca_point is not None:
         pca, mre = replace(reducer_style("pca"), dashes=None, size=11), now.pca_point[0]
-        if low <= mre <= high:
+        if low / _FARTHEST <= mre <= high * _FARTHEST:  # worth more room than the rest
             series.append(_points(np.array([now.pca_point]), pca, "PCA", "PCA at the same d"))
         else:
             series.append(Series(np.empty(0), np.empty(0), pca, f"PCA at MRE {mre:.2g}"))

@@ -31,7 +31,7 @@ class Form(QFormLayout):
         self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
     def add(self, title: str, field: QWidget, tip: str = "") -> None:
-        label = plain_label(title)
+        label = plain_label(title, wrap=False)
         label.setFixedWidth(_LABEL_WIDTH)
         field.setToolTip(tip or field.toolTip())
         field.setAccessibleName(title)

@@ -23,7 +23,7 @@ _KINDS = (
     (_LIGHT, "Light", "Measures of the lesion and the breast. Quick, and needs no download."),
     (_DEEP, "Deep", "Adds the pretrained network, which Model › Models… downloads. Slower, and more accurate."),
 )
-_SECONDS_A_CASE = {_LIGHT: 0.06, _DEEP: 0.8}
+_SECONDS_A_CASE = {_LIGHT: 0.09, _DEEP: 0.8}
 _ABOUT = (
     "A model like the bundled ones: density from the whole breast, and abnormal and malignant from the ROI. "
     "It is calibrated and measured on unseen patients, and joins the list under Model › Models."

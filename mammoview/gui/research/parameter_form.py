@@ -47,9 +47,9 @@ class ParameterForm(QWidget):
         while self._form.rowCount():
             self._form.removeRow(0)
         for entry in entries:
-            self._form.addRow(plain_label(entry.title, "muted"))
+            self._form.addRow(plain_label(entry.title, "muted", wrap=False))
             for parameter in entry.parameters:
                 field = self.fields[f"{entry.name}.{parameter.name}"] = ParameterField(parameter, self._form)
                 field.edited.connect(self.edited)
         if not entries:
-            self._form.addRow(plain_label("These methods have no parameters.", "muted"))
+            self._form.addRow(plain_label("These methods have no parameters.", "muted", wrap=False))

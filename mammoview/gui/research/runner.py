@@ -54,11 +54,9 @@ class Runner(QObject):
             from mammoview.datasets.extraction import to_table
             from mammoview.experiments.running import new_run
 
-            if test is None:
-                return new_run(table, experiment)
-            return new_run(
-                table, experiment, to_table(test, table.sets or DEFAULT_SETS, table.recipe or Recipe(), jobs, progress)
-            )
+            sets, recipe = table.sets or DEFAULT_SETS, table.recipe or Recipe()
+            tested = None if test is None else to_table(test, sets, recipe, jobs, progress, processes=True)
+            return new_run(table, experiment, tested)
 
         self._carry_out("Comparing", prepare)
 
@@ -100,11 +98,11 @@ class Runner(QObject):
             self.selector.show_stored_front(run, [point])
 
     def pick_network(self, index: int) -> None:
-        """Runs store fronts but no networks, so a stored front is first fitted again, with the same result."""
         front = self._results.front
         if front and front.ended:
             self.selector.select_network(front.run, front.ended, index)
         elif front:
+            self._context.status_posted.emit("Runs keep no networks, so this fit is being repeated.")
             self._fit_once(lambda: (front.run, front.point), index)
 
     def clear(self) -> None:

@@ -108,3 +108,23 @@ def test_no_pane_opens_as_a_window_of_its_own_or_outgrows_a_small_screen(context
     assert shown == ["ResearchWorkspace"]
     assert bench.workspace.minimumSizeHint().width() <= 1100
     assert bench.workspace.minimumSizeHint().height() <= 600
+
+
+def test_skipped_cases_are_counted_and_their_reasons_can_be_read(bench, context, tmp_path):
+    manifest = write_patches(tmp_path, 12)
+    (tmp_path / "3.png").unlink()
+    bench.open(manifest)
+    assert "1 skipped" in bench.data.summary.text()
+    bench.run_command("notes")
+    assert "3.png" in context.dialogs.messages.pop()
+
+
+def test_a_selected_point_can_be_copied_for_training(bench):
+    bench.load()
+    bench.fill_in(reducers=("isomap",), dims="3")
+    bench.type(bench.form.parameters.fields["isomap.graph_neighbors"].editor, 7)
+    bench.start()
+    bench.run_command("copy")
+    form = bench.setup.train_form
+    assert (form.reducer.name, form.dim.value()) == ("isomap", 3)
+    assert form.parameters.values() == {"isomap.graph_neighbors": 7}
