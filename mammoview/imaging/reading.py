@@ -32,7 +32,7 @@ def read_mammogram(path: Path, frame: int = 0, *, aspect: float | None = None) -
     """`aspect` counts only where the file itself does not say."""
     with _opened(path) as (header, file):
         if not 0 <= frame < header.frames:
-            raise InputError(f"{path}: there is no frame {frame + 1}; the last is {header.frames}.")
+            raise InputError(f"{path}: there is no frame {frame}; they count from 0 to {header.frames - 1}.")
         if aspect is not None and not header.spacing_mm and header.aspect == 1:
             header = replace(header, aspect=aspect)
         values = file.decode(frame)

@@ -65,7 +65,7 @@ def test_messages_name_the_cause(tmp_path):
         (saved(report, tmp_path / "report"), {}, "has no pixels"),
         (saved(video, tmp_path / "video"), {}, "MPEG2.* is not supported"),
         (tmp_path / "text.png", {}, "not a DICOM, PGM, PNG, TIFF or JPEG"),
-        (good, {"frame": 1}, "no frame 2"),
+        (good, {"frame": 1}, "no frame 1"),
         (good, {"aspect": 0}, "aspect must be"),
         (good, {"aspect": float("nan")}, "aspect must be"),
     ):

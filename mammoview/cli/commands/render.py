@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("image", type=Path, metavar="IMAGE", help="a DICOM, PGM, PNG, TIFF or JPEG file")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png", help="the PNG to write")
     parser.add_argument("--tone", metavar="NAME", help="one of the tones that `info` lists (default: the first)")
-    parser.add_argument("--frame", type=int, default=1, metavar="N", help="counted from 1 (default: 1)")
+    parser.add_argument("--frame", type=int, default=0, metavar="N", help="of a multi-frame image, counted from 0")
 
 
 def run(arguments: argparse.Namespace, progress: Progress) -> Output:
@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> Output:
     image, output = arguments.image, arguments.output
     if output.exists() and output.samefile(image):
         raise InputError(f"{output}: this is the source image; choose another name for the PNG.")
-    mammogram = read_mammogram(image, arguments.frame - 1)
+    mammogram = read_mammogram(image, arguments.frame)
     tone = mammogram.tone
     if arguments.tone:
         named = [tone for tone in mammogram.tones if tone.name.casefold() == arguments.tone.casefold()]
