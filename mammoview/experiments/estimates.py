@@ -9,18 +9,6 @@ from mammoview.models.method import settings_of
 from mammoview.reduction.catalog import REDUCERS
 
 # Seconds for 1,000 training rows of 70 features, at d = 21.
-_REDUCER = {
-    "none": 0.003,
-    "pca": 0.004,
-    "lpp": 0.05,
-    "sr": 0.25,
-    "sr-supervised": 0.004,
-    "lle": 0.3,
-    "isomap": 0.4,
-    "sr-kernel": 0.04,
-}
-_CLASSIFIER = {"knn": 0.0015, "naive-bayes": 0.001, "bayes-net": 0.0015, "j48": 0.006, "softmax": 0.005}
-_CLASSIFIER_IN_LOOP = {"knn": 0.0012, "naive-bayes": 0.0004, "bayes-net": 0.0009, "j48": 0.0036, "softmax": 0.0014}
 _NEAREST_ONLY_IN_LOOP = 0.0005
 _NETWORK = 0.0007
 _EPOCH = 0.006
@@ -44,10 +32,10 @@ def estimate_seconds(experiment: Experiment, rows: int, features: int, jobs: int
 
 def fit_seconds(experiment: Experiment, points: Sequence[Point], rows: int, features: int) -> float:
     size, first = rows / 1000, points[0]
-    classifying = sum(_CLASSIFIER[point.classifier] * _growth(point, size) for point in points)
+    classifying = sum(CLASSIFIERS[point.classifier].seconds * _growth(point, size) for point in points)
     entry = REDUCERS[first.reducer]
-    if entry.name in _REDUCER:
-        return classifying + _REDUCER[entry.name] * size ** (2 if entry.quadratic else 1)
+    if entry.seconds:
+        return classifying + entry.seconds * size ** (2 if entry.quadratic else 1)
 
     parameters = method_at(experiment, first).parameters
     settings = settings_of(entry, parameters)
@@ -57,10 +45,9 @@ def fit_seconds(experiment: Experiment, points: Sequence[Point], rows: int, feat
     weights = 0.3 + 0.7 * (1 if features > _WIDEST_NETWORK else features / 70) ** 2
     each = (_OFFSPRING + _NETWORK * size) * weights
     if entry.uses_classifier:
-        nearest_only = settings_of(CLASSIFIERS[first.classifier], parameters).get("neighbors") == 1
-        each += (_NEAREST_ONLY_IN_LOOP if nearest_only else _CLASSIFIER_IN_LOOP[first.classifier]) * _growth(
-            first, size
-        )
+        classifier = CLASSIFIERS[first.classifier]
+        nearest_only = settings_of(classifier, parameters).get("neighbors") == 1
+        each += (_NEAREST_ONLY_IN_LOOP if nearest_only else classifier.seconds_in_loop) * _growth(first, size)
     evolving = population * (generations + 1) * each
     return classifying + evolving + (epochs * _EPOCH * size + steps * _SEEDING_STEP) * weights
 

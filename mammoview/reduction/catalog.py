@@ -15,6 +15,7 @@ class ReducerEntry(Entry):
     nested: bool = False  # the first d columns of a larger fit equal a fit at d, so one fit serves every d
     has_front: bool = False
     quadratic: bool = False  # it holds a number for each pair of rows
+    seconds: float = 0  # a fit on 1,000 rows of 70 features, for estimates; a network's cost follows from its budget
 
 
 POPULATION = Parameter("population", "Population", "Networks in each generation.", 200, 4, 5000)
@@ -108,6 +109,7 @@ REDUCERS = Catalog(
             summary="Principal components: the directions of greatest variance.",
             implementation=f"{_MANIFOLD}.linear:PCA",
             nested=True,
+            seconds=0.004,
         ),
         ReducerEntry(
             name="lpp",
@@ -116,6 +118,7 @@ REDUCERS = Catalog(
             implementation=f"{_MANIFOLD}.linear:LPP",
             parameters=(GRAPH_NEIGHBORS,),
             nested=True,
+            seconds=0.05,
         ),
         ReducerEntry(
             name="lle",
@@ -125,6 +128,7 @@ REDUCERS = Catalog(
             parameters=(replace(GRAPH_NEIGHBORS, default=12),),
             nested=True,
             quadratic=True,
+            seconds=0.3,
         ),
         ReducerEntry(
             name="isomap",
@@ -134,6 +138,7 @@ REDUCERS = Catalog(
             parameters=(replace(GRAPH_NEIGHBORS, default=12),),
             nested=True,
             quadratic=True,
+            seconds=0.4,
         ),
         ReducerEntry(
             name="sr",
@@ -142,6 +147,7 @@ REDUCERS = Catalog(
             implementation=f"{_MANIFOLD}.linear:SpectralRegression",
             parameters=(GRAPH_NEIGHBORS, RIDGE),
             nested=True,
+            seconds=0.25,
         ),
         ReducerEntry(
             name="sr-supervised",
@@ -151,6 +157,7 @@ REDUCERS = Catalog(
             parameters=(RIDGE,),
             supervised=True,
             nested=True,
+            seconds=0.004,
         ),
         ReducerEntry(
             name="sr-kernel",
@@ -161,12 +168,14 @@ REDUCERS = Catalog(
             supervised=True,
             nested=True,
             quadratic=True,
+            seconds=0.04,
         ),
         ReducerEntry(
             name=NO_REDUCTION,
             title="No reduction",
             summary="All the features, standardised.",
             implementation=f"{_MANIFOLD}.linear:Identity",
+            seconds=0.003,
         ),
     ],
 )
