@@ -5,6 +5,7 @@ import platform
 import shutil
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -45,7 +46,12 @@ def build() -> None:
             shutil.copy(ROOT / "packaging" / name, app)
     write_licences(app / "licences", STAGED / "mammoview")
     name = f"MammoView-{__version__}-{platform.system()}-{platform.machine()}".lower()
-    print(shutil.make_archive(str(DIST / name), "zip" if sys.platform == "win32" else "gztar", DIST, app.name))
+    if sys.platform == "win32":
+        shutil.make_archive(str(DIST / name), "zip", DIST, app.name)
+    else:
+        with tarfile.open(DIST / f"{name}.tar.gz", "w:gz", compresslevel=3) as archive:
+            archive.add(app, app.name)
+    print(f"Built {app} and its archive {name}.")
 
 
 if __name__ == "__main__":

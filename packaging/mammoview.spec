@@ -2,7 +2,7 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 from mammoview import __version__
 
@@ -18,6 +18,7 @@ analysis = Analysis(
         (str(staged / "weights" / "model.safetensors"), "resources/weights"),
         *copy_metadata("moocore"),  # DEAP imports it, and it reads its own version
         *copy_metadata("highdicom"),
+        *collect_data_files("highdicom"),
     ],
     # Commands, workspaces and methods are imported by name, and so are imagecodecs' codecs.
     hiddenimports=[*collect_submodules("mammoview"), *collect_submodules("imagecodecs")],
@@ -25,7 +26,7 @@ analysis = Analysis(
     module_collection_mode={"mammoview": "py"},
     excludes=[
         *("dask", "distributed"),  # the cluster needs the same Python install on every machine
-        *("hypothesis", "matplotlib", "mypy", "openpyxl", "pytest", "setuptools", "tkinter"),
+        *("_pytest", "hypothesis", "matplotlib", "mypy", "openpyxl", "pytest", "setuptools", "tkinter", "tornado"),
         "readline",  # GPL
     ],
 )

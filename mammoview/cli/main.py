@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import json
+import os
 import sys
 from collections.abc import Sequence
 
@@ -63,5 +64,8 @@ def main(argv: Sequence[str], **from_window: object) -> int:
     except (Cancelled, KeyboardInterrupt):
         print("mammoview: stopped.", file=sys.stderr)
         return INTERRUPTED
-    print(json.dumps(output.document, indent=1, allow_nan=False) if arguments.json else output.text)
+    try:
+        print(json.dumps(output.document, indent=1, allow_nan=False) if arguments.json else output.text, flush=True)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return int(output.exit_code)

@@ -7,6 +7,8 @@ from pathlib import Path
 from mammoview.core.paths import resource
 
 SAMPLE = "sample"
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+SHEET_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 LESION_KINDS = ("all", "masses", "calcifications")
 IMAGE_KINDS = ("auto", "films", "crops")
 DECIMAL_MARKS = ("auto", "point", "comma")

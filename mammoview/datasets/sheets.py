@@ -18,6 +18,7 @@ from typing import NamedTuple
 from mammoview.core.errors import InputError
 from mammoview.core.spreadsheets import unguard_text
 from mammoview.datasets.numerals import decimal_marks, is_number, parse_number, without_point
+from mammoview.datasets.options import WORKBOOK_SUFFIXES
 from mammoview.datasets.wording import name_key
 
 MAX_ROWS = 500_000
@@ -25,8 +26,6 @@ MAX_COLUMNS = 10_000
 MAX_CELLS = 50_000_000
 MAX_TEXT_BYTES = 2**30
 MAX_WORKBOOK_BYTES = 2**28
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-SHEET_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 _HEADER_SEARCH_ROWS = 40
 _SAMPLE_ROWS, _SAMPLE_CELLS = 500, 20_000
 _TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")

@@ -14,9 +14,9 @@ from mammoview.core.progress import Progress
 from mammoview.core.spreadsheets import write_csv
 from mammoview.datasets.cases import OWN_PATIENTS, Skipped
 from mammoview.datasets.layout import Layout
-from mammoview.datasets.options import FEATURE, DataOptions
+from mammoview.datasets.options import FEATURE, WORKBOOK_SUFFIXES, DataOptions
 from mammoview.datasets.row_labels import RowLabels
-from mammoview.datasets.sheets import WORKBOOK_SUFFIXES, BadCell, Row
+from mammoview.datasets.sheets import BadCell, Row
 from mammoview.datasets.table import FeatureTable, text_columns
 from mammoview.datasets.wording import examples, name_key
 from mammoview.imaging.recipe import Recipe

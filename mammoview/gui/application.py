@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from mammoview import __version__
 from mammoview.core.paths import resource
+from mammoview.core.runtime import share_memory_between_threads
 from mammoview.gui.context import AppContext
 from mammoview.gui.faults import describe_fault
 from mammoview.gui.main_window import REVIEW, MainWindow
@@ -68,6 +69,7 @@ class GarbageCollector(QObject):
 
 def prepare(application: QApplication) -> AppContext:
     sys.setswitchinterval(0.0005)  # the GUI thread waits this long for the GIL, many times in each frame
+    share_memory_between_threads()
     application.setApplicationName("MammoView")
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("mammoview")

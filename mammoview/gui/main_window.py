@@ -9,6 +9,7 @@ from PySide6.QtCore import QByteArray, Qt, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar
 
+from mammoview.datasets.options import SHEET_SUFFIXES
 from mammoview.gui.commands import Command, CommandSet
 from mammoview.gui.context import AppContext
 from mammoview.gui.help import ABOUT, ShortcutSheet
@@ -22,7 +23,7 @@ _WORKSPACES = {
     REVIEW: "mammoview.gui.review.workspace:ReviewWorkspace",
     RESEARCH: "mammoview.gui.research.workspace:ResearchWorkspace",
 }
-_RESEARCH_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".mvrun")
+_RESEARCH_SUFFIXES = (*SHEET_SUFFIXES, ".mvrun")
 
 
 class MainWindow(QMainWindow):

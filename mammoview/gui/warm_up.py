@@ -24,6 +24,7 @@ def load_kernels(progress: Progress) -> None:
     for layer in _LAYERS:
         progress.check()
         importlib.import_module(f"mammoview.{layer}.warm_up").warm_up()
+    importlib.import_module("mammoview.gui.research.workspace")  # or the first visit would, on the GUI thread
 
 
 def compile_kernels(progress: Progress) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDockWidget, QTreeWidgetItemIterator
 from mammoview.core.paths import log_folder, resource
 from mammoview.datasets.options import sample_table_path
 from mammoview.gui.application import FaultGuard
+from mammoview.gui.data.preview_dialog import DataPreviewDialog
 from mammoview.gui.main_window import RESEARCH, REVIEW, MainWindow
 from mammoview.gui.widgets import push_button
 from mammoview.models.library import list_models
@@ -63,9 +64,10 @@ def test_each_dropped_file_goes_where_its_kind_belongs(room, tmp_path):
         room.window.dropEvent(QDropEvent(QPointF(), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier))
         room.settle()
 
-    room.dialogs.on_dialog = lambda preview: room.settle() or True
     drop(sample_table_path())
     assert shown(room.window) == RESEARCH
+    room.window.findChild(DataPreviewDialog).use_button.click()
+    room.settle()
     assert len(room.window.show_workspace(RESEARCH).data.table) > 1000
     drop(write_exam(tmp_path, titles=["L CC"])[0])
     assert (shown(room.window), room.hung()) == (REVIEW, [["L CC"]])

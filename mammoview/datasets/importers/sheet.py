@@ -7,9 +7,9 @@ from mammoview.datasets.cases import Collection
 from mammoview.datasets.importers.importer import Importer, LabelMeanings
 from mammoview.datasets.importers.manifest import read_manifest
 from mammoview.datasets.layout import read_layout
-from mammoview.datasets.options import DataOptions
+from mammoview.datasets.options import SHEET_SUFFIXES, DataOptions
 from mammoview.datasets.row_labels import RowLabels
-from mammoview.datasets.sheets import SHEET_SUFFIXES, Row
+from mammoview.datasets.sheets import Row
 from mammoview.datasets.table import FeatureTable
 from mammoview.datasets.table_file import read_table
 
