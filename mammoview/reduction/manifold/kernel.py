@@ -8,14 +8,17 @@ from mammoview.core.progress import Progress
 from mammoview.reduction.errors import require_dimension
 from mammoview.reduction.manifold.base import Reducer
 from mammoview.reduction.manifold.cholesky import PANEL_ROWS, solver
-from mammoview.reduction.manifold.eigen import NEGLIGIBLE, dense_eigenvectors
+from mammoview.reduction.manifold.eigen import NEGLIGIBLE, dense_eigenvectors, principal_axes
 from mammoview.reduction.manifold.graph import require_quadratic_size
+
+MAX_AXES = 160
 
 
 class KernelSpectralRegression(Reducer):
     """Kernel ridge regression on the classes, the best predicted contrast first. The responses have unit variance.
 
     Two rows are as alike as exp(-`locality` × their squared distance / the training rows' total variance).
+    The training rows are kept, so only their first MAX_AXES principal components count.
     """
 
     supervised = True
@@ -31,8 +34,10 @@ class KernelSpectralRegression(Reducer):
         require_dimension(self.n_components, len(sizes) - 1, f"the training rows have {len(sizes)} classes")
         variance = float(values.var(axis=0).sum())
         require_dimension(self.n_components, len(sizes) if variance > 0 else 0, "the features do not vary")
-        self.mean_, self.unit_ = values.mean(axis=0), (variance / self.locality) ** 0.5
-        self.points_ = ((values - self.mean_) / self.unit_).astype(np.float32)  # most of a model's file
+        self.mean_ = values.mean(axis=0)
+        axes = principal_axes(values - self.mean_)[1][:, :MAX_AXES]
+        self.axes_ = (axes * (self.locality / variance) ** 0.5).astype(np.float32)
+        self.points_ = ((values - self.mean_) @ self.axes_).astype(np.float32)
         responses = np.eye(len(sizes))[classes] / np.sqrt(sizes / len(values))
         responses -= responses.mean(axis=0)
         weights = self._solve(responses, progress)
@@ -52,7 +57,7 @@ class KernelSpectralRegression(Reducer):
         return solver(panel_of, len(points), progress)(responses)
 
     def _transform(self, values: np.ndarray) -> np.ndarray:
-        rows, points = (values - self.mean_) / self.unit_, self.points_.astype(np.float64)
+        rows, points = (values - self.mean_) @ self.axes_, self.points_.astype(np.float64)
         panels = np.split(rows, range(PANEL_ROWS, len(rows), PANEL_ROWS))
         return np.concatenate([_likeness(panel, points) @ self.weights_ for panel in panels])
 
