@@ -51,7 +51,7 @@ def _threshold_lines(model: Model) -> list[str]:
     if not (thresholds := model.thresholds):
         return []
     return [
-        f"Normal is plain below a {thresholds.normal_below:.0%} chance of a lesion. Given a lesion, benign is plain "
+        f"Normal is plain below a {thresholds.normal_below:.1%} chance of a lesion. Given a lesion, benign is plain "
         f"below a {thresholds.benign_below:.0%} chance of malignancy, and malignant above "
         f"{thresholds.malignant_above:.0%}. Any other call is uncertain."
     ]

@@ -39,7 +39,7 @@ def active_model() -> Model:
 
 
 def active_key() -> str:
-    return chosen_key() or BUNDLED[0 if find_weights() and model_path(BUNDLED[0]).exists() else 1]
+    return chosen_key() or BUNDLED[0 if find_weights() else 1]
 
 
 def chosen_key() -> str | None:
