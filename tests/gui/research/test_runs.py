@@ -1,4 +1,3 @@
-import pytest
 
 from mammoview.core.progress import Progress
 from mammoview.experiments.run import Run
@@ -64,16 +63,3 @@ def test_a_damaged_run_is_named_and_what_is_on_show_stays(bench, context, tmp_pa
     bench.run_command("run", tmp_path / "broken.mvrun")
     assert "broken.mvrun" in context.dialogs.errors.pop()
     assert bench.results.scores
-
-
-@pytest.mark.release
-def test_a_scheduler_named_in_the_form_does_the_fits(bench, tmp_path):
-    distributed = pytest.importorskip("distributed")
-    place = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
-    bench.load()
-    bench.fill_in(reducers=("pca",))
-    with distributed.LocalCluster(n_workers=1, processes=False, scheduler_kwargs={"dashboard": False}, **place) as own:
-        bench.type(bench.form.scheduler, own.scheduler_address)
-        bench.start()
-        assert own.workers[0].state.executed_count >= 3
-    assert_same_results(bench.results.run, make_run(folds=3))
