@@ -1,7 +1,7 @@
 """Sweeps of d = 1..70 in 10 folds with k-NN, against scikit-learn's cross_val_score for each d.
 
-Ours is a whole stored run with its summary. At the peer's pace a whole sweep would take from minutes to days, so the
-peer is timed on a sample of the (fold, d) pairs and scaled up. At scale 10, so are our quadratic methods' folds.
+Ours is a whole stored run with its summary. To keep the benchmark short, the peer is timed on a sample of the
+(fold, d) pairs and scaled up. At scale 10, lle and isomap are timed on one fold, and without their peer.
 """
 
 import tempfile
@@ -77,7 +77,7 @@ def measure(scale: int) -> Iterator[Measurement]:
         experiment = replace(base, reducers=(reducer,), fixed_split=sampled)
         ours = seconds(lambda: sweep(table, experiment), 1, warm_up=False) * (FOLDS if sampled else 1)  # noqa: B023
         work = f"Sweep of d = 1..70, 10 folds, {reducer}, {len(table):,} rows"
-        if sampled:  # a single fit of the peer's takes minutes and gigabytes here
+        if sampled:
             yield Measurement(f"{work} (from one fold)", ours)
             continue
         theirs = peers_sweep_seconds(table, reducer, DIMS[3::7], FOLDS if (scale, reducer) == (1, "pca") else 1)

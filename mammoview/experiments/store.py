@@ -7,7 +7,7 @@ that a kill loses no finished fit and a long run is not written out again after 
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -143,7 +143,7 @@ def _result_document(result: FitResult) -> Document:
     arrays = [array for generation in result.generations for array in (generation.population, generation.front)]
     return {
         **vars(result),
-        "fit": asdict(result.fit),
+        "fit": vars(result.fit),
         "generations": [
             {**vars(generation), "population": len(generation.population), "front": len(generation.front)}
             for generation in result.generations
