@@ -15,6 +15,7 @@ from scipy.ndimage import gaussian_filter
 
 from benchmarks.harness import real_data
 from mammoview.cli.output import format_table
+from mammoview.core.labels import ASSESSMENTS
 from mammoview.datasets.cases import Case
 from mammoview.datasets.films import read_case
 from mammoview.datasets.loading import load_data
@@ -56,7 +57,7 @@ def variants(case: Case, folder: Path, random: np.random.Generator) -> Iterator[
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
-    parser.add_argument("--every", type=int, default=25, help="use one in so many of the lesions on whole films")
+    parser.add_argument("--every", type=int, default=10, help="use one in so many of the lesions on whole films")
     parser.add_argument("--refusals", action="store_true", help="also count the lesions that get no class")
     arguments = parser.parse_args()
     model, random = find_model(arguments.model), np.random.default_rng(0)
@@ -70,14 +71,12 @@ def main() -> None:
             for name, *view in variants(case, Path(folder), random) if usual.label else ():
                 other = predict_finding(model, [tuple(view)])
                 if other.label:
-                    pairs = (usual.assessment, other.assessment), (usual.density, other.density)
-                    shifts[name].append([max(abs(one[key] - two[key]) for key in one) for one, two in pairs])
-    rows = [
-        (name, len(values), *(f"{value:.3f}" for value in np.percentile(values, (50, 95), axis=0).T.ravel()))
-        for name, values in shifts.items()
-    ]
-    print(f"Largest change of a probability, {model.name}, {len(chosen)} lesions")
-    print(format_table(("change", "classed", "assessment median", "95%", "density median", "95%"), rows))
+                    changes = {key: abs(usual.assessment[key] - other.assessment[key]) for key in usual.assessment}
+                    density = max(abs(usual.density[key] - other.density[key]) for key in usual.density)
+                    shifts[name].append([*changes.values(), max(changes.values()), density])
+    rows = [(name, len(values), *np.median(values, axis=0).round(3)) for name, values in shifts.items()]
+    print(f"Median change of a probability, {model.name}, {len(chosen)} lesions")
+    print(format_table(("change", "classed", *ASSESSMENTS, "largest of them", "largest of density"), rows))
     if arguments.refusals:
         refused = [case for case in lesions if refusal(read_case(case), case.box)]
         print(f"Refused: {len(refused)} of {len(lesions):,} lesions: {', '.join(case.id for case in refused)}")

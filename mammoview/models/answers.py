@@ -41,6 +41,8 @@ def answer(
         ]
         called = _three_heads(given, model.thresholds) if model.thresholds else _one_head(given[0], heads[0])
         warnings = called.warnings if familiar[views].all() else (UNFAMILIAR, *called.warnings)
+        if called.assessment_label == NORMAL and model.card.blind_spot:
+            warnings += (model.card.blind_spot,)
         yield replace(called, warnings=warnings, model_name=model.name, views=len(views))
 
 

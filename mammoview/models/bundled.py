@@ -26,11 +26,12 @@ _LIMITS = (
     "screening risk.",
     "All training images are scanned film. It has not been tested on digital detectors, tomosynthesis, magnified "
     "views or implants.",
-    "It is made for masses. It saw few calcifications, at 0.2 mm a pixel, and has not been tested on them apart.",
+    "It is made for masses. It saw few calcifications, at 0.2 mm a pixel, and often calls them normal.",
     "A ready patch that is cut tightly hides the tissue round the lesion, and leans to normal too often.",
     "The normals of CBIS-DDSM are places away from the marked masses; no one has confirmed that they are normal.",
     "Features and penalties were chosen with the same patients in view, so the scores are a little optimistic.",
 )
+_BLIND_SPOT = "This model looks for masses. It often calls calcifications normal."
 _CREDITS = (
     cbis.CREDIT + " Patches cut by Osuala et al. (RichardObi/mammo_dp); small films and boxes from grimloc-aduque.",
     mias.CREDIT + " The model carries that term.",
@@ -47,7 +48,7 @@ def build_bundled(key: str, data: Path, jobs: int, progress: Progress) -> Model:
         collection, replace(usual_plan(sets), folds=_FOLDS), name, jobs, progress.part(0.05, 1)
     )
     credit = "\n".join((*_CREDITS, _NETWORK_CREDIT) if model.needs_weights else _CREDITS)
-    model = replace(model, card=replace(model.card, credit=credit, limits=_LIMITS))
+    model = replace(model, card=replace(model.card, credit=credit, limits=_LIMITS, blind_spot=_BLIND_SPOT))
     resource("models").mkdir(exist_ok=True)
     save_model(model, resource("models", key + MODEL_SUFFIX))
     return model

@@ -28,7 +28,10 @@ class Score:
 
 @dataclass(frozen=True)
 class Card:
-    """`data` has a line for each thing trained on, and `validation` says how the scores were measured."""
+    """`data` has a line for each thing trained on, and `validation` says how the scores were measured.
+
+    `blind_spot` is shown with every call of normal.
+    """
 
     name: str
     data: tuple[str, ...] = ()
@@ -36,6 +39,7 @@ class Card:
     validation: str = ""
     scores: tuple[Score, ...] = ()
     limits: tuple[str, ...] = ()
+    blind_spot: str = ""
     made_by: str = f"MammoView {__version__}"
 
     def to_document(self) -> dict[str, Any]:
@@ -44,7 +48,7 @@ class Card:
     @classmethod
     def from_document(cls, document: Mapping[str, Any]) -> "Card":
         return cls(
-            **{key: str(document[key]) for key in ("name", "credit", "validation", "made_by")},
+            **{key: str(document[key]) for key in ("name", "credit", "validation", "blind_spot", "made_by")},
             data=tuple(map(str, document["data"])),
             limits=tuple(map(str, document["limits"])),
             scores=tuple(map(_score_from_document, document["scores"])),

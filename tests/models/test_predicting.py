@@ -59,6 +59,12 @@ def test_twelve_classes_are_density_times_assessment(light):
     assert Prediction.from_document(answer.to_document()) == answer
 
 
+def test_a_call_of_normal_names_what_the_model_may_miss(light):
+    plain_tissue = predict_finding(light, [(phantom_film(0, mass=False).mammogram, film()[1])])
+    assert (plain_tissue.assessment_label, "calcifications" in plain_tissue.warnings[-1]) == ("normal", True)
+    assert "calcifications" not in " ".join(predict_finding(light, [film()]).warnings)
+
+
 def test_the_format_changes_nothing_and_mirror_or_gain_little(bundled, tmp_path):
     pixels, mass = eight_bits()
 

@@ -28,7 +28,7 @@ def weights_folder():
 
 
 def link_weights(home):
-    (home / "data" / "weights").mkdir(parents=True)
+    (home / "data" / "weights").mkdir(parents=True, exist_ok=True)
     (home / "data" / "weights" / FILE_NAME).symlink_to(weights_folder() / FILE_NAME)
 
 

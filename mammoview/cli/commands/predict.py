@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, progress: Progress) -> Output:
     from mammoview.datasets.cases import Skipped
+    from mammoview.datasets.summary import skipped_by_reason
     from mammoview.datasets.table import FeatureTable
     from mammoview.models.library import active_model, find_model
     from mammoview.models.predicting import predict_cases, predict_table
@@ -62,7 +63,7 @@ def run(arguments: argparse.Namespace, progress: Progress) -> Output:
         "predictions": [{"id": case, **prediction.to_document()} for case, prediction in answers.items()],
         "skipped": [vars(row) for row in skipped],
     }
-    lines = [f"Model: {model.name}", _readable(answers), *(f"Skipped {row.where}: {row.reason}" for row in skipped)]
+    lines = [f"Model: {model.name}", _readable(answers), *skipped_by_reason(skipped)]
     return Output("\n".join(lines), document)
 
 
