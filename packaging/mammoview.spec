@@ -13,6 +13,7 @@ icon = None if sys.platform == "linux" else str(staged / "mammoview.png")
 analysis = Analysis(
     [str(root / "packaging" / "launch.py")],
     pathex=[str(root)],
+    runtime_hooks=[str(root / "packaging" / "before_qt.py")],
     datas=[
         (str(root / "resources"), "resources"),
         (str(staged / "weights" / "model.safetensors"), "resources/weights"),
@@ -26,7 +27,7 @@ analysis = Analysis(
     module_collection_mode={"mammoview": "py"},
     excludes=[
         *("dask", "distributed"),  # the cluster needs the same Python install on every machine
-        *("_pytest", "hypothesis", "matplotlib", "mypy", "openpyxl", "pytest", "setuptools", "tkinter", "tornado"),
+        *("_pytest", "hypothesis", "matplotlib", "mypy", "openpyxl", "pandas", "pytest", "setuptools", "tkinter", "tornado"),
         "readline",  # GPL
     ],
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import mammoview.gui  # noqa: F401 - its settings must precede PySide6
 from mammoview.core.runtime import use_serial_libraries
 
 use_serial_libraries()

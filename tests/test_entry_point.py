@@ -55,3 +55,22 @@ def test_a_broken_system_library_says_what_to_install(tmp_path):
     assert result.returncode == 2
     assert "libEGL.so.1" in result.stderr
     assert "apt install" in result.stderr
+
+
+def test_two_threads_may_reach_a_qt_class_together():
+    code = """
+import mammoview.gui
+import sys, threading
+from PySide6 import QtWidgets
+
+application = QtWidgets.QApplication([])
+sys.setswitchinterval(1e-5)
+names = "QComboBox QSlider QTabWidget QTableView QLineEdit QSplitter QListView QMenu QDockWidget QTextEdit".split()
+worker = threading.Thread(target=lambda: [getattr(QtWidgets, name) for name in names])
+worker.start()
+for name in names:
+    getattr(QtWidgets, name)().metaObject()
+worker.join()
+"""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYSIDE")}
+    assert subprocess.run([sys.executable, "-c", code], env=environment).returncode == 0

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from PySide6 import QtWidgets
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
@@ -27,6 +28,8 @@ class _Unattended(Dialogs):
 
 def draw_window(application: QApplication, image: Path, mass: Box) -> str:
     """Clicks on the mass in Review and waits for its class, then waits for a live front in Research."""
+    if "QWizard" not in vars(QtWidgets):
+        raise RuntimeError("PySide6 was imported before its settings were made, which makes threads unsafe.")
     faults: list[BaseException] = []
     sys.excepthook = lambda kind, error, trace: faults.append(error)
 

@@ -42,5 +42,6 @@ def start_qt(*, offscreen_without_display: bool = False) -> "QApplication":
 
     qInstallMessageHandler(explain_failure)
     application = QApplication(["mammoview"] if _has_display() else ["mammoview", "-platform", "offscreen"])
-    qInstallMessageHandler(None)
+    # Offscreen, Qt remarks on each thing that a real display would have done.
+    qInstallMessageHandler((lambda *_: None) if application.platformName() == "offscreen" else None)
     return application
