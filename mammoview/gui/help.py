@@ -33,6 +33,7 @@ class ShortcutSheet(QDialog):
         self.tree = QTreeWidget(columnCount=2)
         self.tree.setHeaderHidden(True)
         self.tree.setRootIsDecorated(False)
+        self.tree.setStyleSheet("QTreeView::item { padding: 2px 16px 2px 0; }")
         bold = self.font()
         bold.setBold(True)
         for title, rows in sections.items():

@@ -12,7 +12,7 @@ from mammoview.gui.review.session import Session
 from mammoview.gui.review.viewer_state import ViewerState
 
 _MARGIN = 5
-_BACKING = QColor(0, 0, 0, 200)  # unseen over air; over a film's edge or tissue it keeps the text readable
+_BACKING = QColor(0, 0, 0, 235)  # unseen over air; over a film's edge or tissue it keeps the text readable
 
 
 @dataclass(frozen=True)
