@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from mammoview.core.errors import InputError, explain
@@ -21,7 +22,9 @@ from mammoview.imaging.reading import read_mammogram
 Result = TypeVar("Result")
 _Numbered = list[tuple[int, Case]]
 
-_WORTH_PROCESSES_SECONDS = 6.0  # they take a second or two to start
+_WORTH_PROCESSES_SECONDS = 4.0  # they take a second or two to start
+_WORTH_THREADS_SECONDS = 0.004  # quicker images are mostly Python's work, over which threads only contend
+_FIRST_IMAGES = 6
 _BATCH_SECONDS = 0.3  # each ends with a write to the cache, and a stop waits for it
 _PACE_IMAGES = 100
 
@@ -69,20 +72,25 @@ def for_each_case(
 ) -> Iterator[tuple[int, Result | Skipped]]:
     """Each case's position and result. One image's cases are worked on in their order, by one worker.
 
-    With `processes`, work that proves long moves from threads to processes, so it must be a module's own function.
+    Work moves to threads once images prove slow. With `processes`, work that proves long moves on to processes, so
+    it must be a module's own function.
     """
     by_image: dict[object, _Numbered] = {}
     for position, case in enumerate(cases):
         by_image.setdefault((case.image, case.frame, case.aspect), []).append((position, case))
     waiting, pace = deque(by_image.values()), _Pace(len(by_image))
 
-    def while_threads_will_do() -> Iterator[_Numbered]:
-        while waiting and not (processes and jobs > 1 and pace.seconds_left() > _WORTH_PROCESSES_SECONDS):
+    def images_while(condition: Callable[[], bool]) -> Iterator[_Numbered]:
+        while waiting and condition():
+            if processes and jobs > 1 and pace.seconds_left() > _WORTH_PROCESSES_SECONDS:
+                return
             yield waiting.popleft()
 
     def finished_images() -> Generator[list[tuple[int, Result | Skipped]]]:
         with Cache() as cache:
-            yield from map_in_order(partial(_work_on_image, work, cache, progress), while_threads_will_do(), jobs)
+            work_on = partial(_work_on_image, work, cache, progress)
+            yield from map(work_on, images_while(pace.is_quick))
+            yield from map_in_order(work_on, images_while(lambda: True), jobs)
         if waiting:
             from mammoview.datasets.workers import map_in_processes
 
@@ -130,11 +138,16 @@ class _Pace:
     def advance(self) -> float:
         """The share that is done, now that one more image is."""
         self._done += 1
-        if self._done > _PACE_IMAGES // 4:
-            self._finish_times.append(time.monotonic())
+        self._finish_times.append(time.monotonic())
         return self._done / self._total
+
+    def is_quick(self) -> bool:
+        latest = list(self._finish_times)[-_FIRST_IMAGES:]
+        return len(latest) < _FIRST_IMAGES or min(b - a for a, b in pairwise(latest)) < _WORTH_THREADS_SECONDS
 
     def seconds_left(self) -> float:
         """Zero until there is enough to judge by."""
         times = self._finish_times
-        return (times[-1] - times[0]) / len(times) * (self._total - self._done) if len(times) == _PACE_IMAGES else 0.0
+        if self._done < 1.25 * _PACE_IMAGES:
+            return 0.0
+        return (times[-1] - times[0]) / len(times) * (self._total - self._done)
