@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks.harness import Measurement
 from mammoview.core.paths import cache_folder
+from mammoview.features.weights import install_weights
 
 
 def _figure(value: float, unit: str) -> str:
@@ -40,6 +41,8 @@ def main() -> None:
         for scale in arguments.scale:
             with tempfile.TemporaryDirectory() as home:  # no user's cache helps, and none of their runs is touched
                 os.environ["MAMMOVIEW_HOME"] = home
+                if "MAMMOVIEW_WEIGHTS" in os.environ:
+                    install_weights(Path(os.environ["MAMMOVIEW_WEIGHTS"]))
                 for result in importlib.import_module(f"benchmarks.bench_{name}").measure(scale):
                     print(_row(result), flush=True)
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks.harness import Measurement, real_data, seconds
 from mammoview.features import deep
-from mammoview.features.weights import checked_weights, find_weights, install_weights
+from mammoview.features.weights import checked_weights
 from mammoview.imaging.finding import find_images
 from mammoview.imaging.patches import cut_patch, default_box
 from mammoview.imaging.reading import read_mammogram
@@ -28,8 +28,6 @@ PATCHES = 16
 
 
 def measure(scale: int) -> Iterator[Measurement]:
-    if not find_weights() and "MAMMOVIEW_WEIGHTS" in os.environ:
-        install_weights(Path(os.environ["MAMMOVIEW_WEIGHTS"]))
     yield from _patches(PATCHES * scale)
     name, folder = ("1 MP", "mias") if scale == 1 else ("12 MP", "cbis-exams")
     image = next(find_images([real_data() / folder]))

@@ -14,20 +14,23 @@ _LAYERS = ("imaging", "features", "reduction", "classifiers")
 
 
 def start_warm_up(context: AppContext) -> None:
-    if _marker().exists():
-        context.jobs.start("Loading kernels", load_kernels, quiet=True)
-    else:
-        context.jobs.start("Compiling kernels (first start only)", compile_kernels)
+    context.jobs.start("Compiling kernels (first start only)", _warm_up, quiet=_marker().exists())
 
 
-def load_kernels(progress: Progress) -> None:
+def _warm_up(progress: Progress) -> None:
+    importlib.import_module("mammoview.gui.research.workspace")  # or the first visit would, on the GUI thread
+    if not _marker().exists():
+        _compile_kernels(progress)
+    _load_kernels(progress)
+
+
+def _load_kernels(progress: Progress) -> None:
     for layer in _LAYERS:
         progress.check()
         importlib.import_module(f"mammoview.{layer}.warm_up").warm_up()
-    importlib.import_module("mammoview.gui.research.workspace")  # or the first visit would, on the GUI thread
 
 
-def compile_kernels(progress: Progress) -> None:
+def _compile_kernels(progress: Progress) -> None:
     """Fill the cache from another process: here the compiler would hold the GIL, and closing would wait for it."""
     compiler = multiprocessing.get_context("spawn").Process(target=_fill_cache, daemon=True)
     compiler.start()
@@ -38,13 +41,12 @@ def compile_kernels(progress: Progress) -> None:
     finally:
         compiler.kill()
         compiler.join()
-    load_kernels(progress)
 
 
 def _fill_cache() -> None:
     if hasattr(os, "nice"):
         os.nice(5)
-    load_kernels(Progress())
+    _load_kernels(Progress())
     _marker().touch()
 
 
