@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import Measurement, real_data
+from mammoview.features.weights import find_weights, install_weights
 
 FILES, EXAMS = 2000, 10
 _NOTCHES = ([1] * 3 + [-1] * 3) * 3
@@ -36,8 +37,11 @@ def _in_window(part, folder: Path) -> list[Measurement]:
     from benchmarks.viewer_window import ViewerWindow
     from mammoview.imaging.warm_up import warm_up
 
+    weights = find_weights()
     with tempfile.TemporaryDirectory() as home:
         os.environ["MAMMOVIEW_HOME"] = home
+        if weights:
+            install_weights(weights)
         room = ViewerWindow()
         if part is not _opening_at_start:
             warm_up()  # as the application does while the user picks a folder
@@ -130,7 +134,6 @@ def _classifying(room, data: Path) -> Iterator[Measurement]:
     from PySide6.QtCore import QPoint, QPointF, Qt
     from PySide6.QtTest import QTest
 
-    from mammoview.features.weights import find_weights
     from mammoview.models.library import choose_model
 
     room.open(data / "cbis-exams" / "sfm-malign-0")

@@ -1,4 +1,3 @@
-
 from mammoview.core.progress import Progress
 from mammoview.experiments.run import Run
 from mammoview.experiments.settings import Sweep
