@@ -49,9 +49,9 @@ def test_rounds_of_open_start_cancel_and_close_leave_nothing_behind(qtbot, conte
     for number in range(ROUNDS):
         one_round(number)
         footprints.append(footprint())
-    print("threads, widgets, MB:", footprints[SETTLING::10])
+
     threads, widgets, megabytes = zip(*footprints[SETTLING:], strict=True)
     assert threads[-1] <= threads[0]
     assert widgets[-1] <= widgets[0]
     # The allocator's own swings are tens of MB, so the lowest points are compared.
-    assert min(megabytes[-30:]) - min(megabytes[:30]) < 20
+    assert min(megabytes[-30:]) - min(megabytes[:30]) < 20, megabytes[::10]
