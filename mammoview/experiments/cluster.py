@@ -42,6 +42,8 @@ class ClusterWorkers(AbstractContextManager["ClusterWorkers"]):
             cleanup.callback(log.setLevel, log.level)
             log.setLevel(logging.CRITICAL)  # it would add tracebacks to the messages below
             try:
+                # A client that is given a bad address hangs and prints tracebacks as it is collected.
+                distributed.comm.resolve_address(self._address)
                 client = distributed.Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
             except (OSError, ValueError) as error:
                 raise InputError(f"Cannot reach a Dask scheduler at {self._address}: {error}") from error

@@ -126,3 +126,10 @@ def test_an_unreachable_scheduler_gives_a_message_and_stores_nothing(monkeypatch
         with pytest.raises(InputError, match=f"Cannot reach a Dask scheduler at {address}"):
             make_run(scheduler=address)
     assert not list_runs()
+
+
+@pytest.mark.parametrize("address", ["tcp://127.0.0.1:port", "tcp://127.0.0.1", "tpc://127.0.0.1:8786"])
+def test_a_mistyped_address_is_refused_before_a_client_is_made(address, monkeypatch):
+    monkeypatch.delattr("distributed.Client")
+    with pytest.raises(InputError, match=f"Cannot reach a Dask scheduler at {address}"):
+        make_run(scheduler=address)
