@@ -23,13 +23,17 @@ class ParameterForm(QWidget):
         self._form = Form(self)
 
     def show_methods(self, entries: Iterable[Entry], values: Mapping[str, Value] | None = None) -> None:
-        """`values` replaces all that was typed; a plain name in it, like `population`, serves every method."""
+        """`values` replaces all that was typed; a plain name in it, like `population`, serves each of `entries`.
+
+        A method that is ticked later starts from its own defaults, not from a budget that was meant for another.
+        """
         self._values = self._values | self._typed() if values is None else dict(values)
         entries = [entry for entry in entries if entry.parameters]
         if entries != self._entries:
             self._build(entries)
         for name, field in self.fields.items():
             field.show_value(self._values.get(name, self._values.get(field.parameter.name, field.parameter.default)))
+        self._values = self._typed() if values is not None else self._values
 
     def values(self) -> dict[str, Value]:
         """Those of the shown methods that differ from their defaults."""

@@ -15,7 +15,7 @@ from mammoview.gui.research.thumbnails import Thumbnails
 class PatchesPane(Gallery):
     def __init__(self, context: AppContext, thumbnails: Thumbnails, data: DataPanel) -> None:
         super().__init__(
-            context, thumbnails, "Open a collection of images to see its patches. A feature table has none."
+            context, thumbnails, "A collection's patches show here once its features are extracted. A table has none."
         )
         self.empty.title.setText("Patches")
         self._data = data

@@ -128,3 +128,12 @@ def test_a_selected_point_can_be_copied_for_training(bench):
     form = bench.setup.train_form
     assert (form.reducer.name, form.dim.value()) == ("isomap", 3)
     assert form.parameters.values() == {"isomap.graph_neighbors": 7}
+
+
+def test_a_method_ticked_after_a_preset_has_its_own_budget(bench):
+    bench.load(make_table(features=30))
+    bench.choose(bench.form.preset, "quick")
+    bench.tick(bench.form.reducers, "moae-seeded", "moae")
+    parameters = bench.form.experiment().parameters
+    assert settings_of(REDUCERS["moae-seeded"], parameters)["generations"] == 15
+    assert settings_of(REDUCERS["moae"], parameters)["generations"] == 500
