@@ -42,6 +42,7 @@ def bottom_lines(state: ViewerState, ref: ImageRef) -> list[Line]:
     """What has been done to it."""
     hung, look, flips = state.hung[ref], state.look, state.placements[ref].flips
     tone, magnification = look.tone_among(hung.first.tones), state.magnification(ref)
+    named_tone = f"Window: {tone.name}" * (len(hung.first.tones) > 1)  # a bare NORMAL would read as a verdict
     dragged = look.brighter or look.wider
     changes = ("mirrored" * flips.horizontal, "upended" * flips.vertical, "inverted" * look.inverted)
     if abs(magnification - 1) < 1e-6:
@@ -57,7 +58,7 @@ def bottom_lines(state: ViewerState, ref: ImageRef) -> list[Line]:
         Line("Marks hidden" * (not state.shows_marks), theme.WARNING),
         Line("Enhanced" * look.enhanced, theme.WARNING),
         Line(", ".join(filter(None, changes)).capitalize()),
-        Line(f"C {tone.centre:.0f}  W {tone.width:.0f}" if dragged else tone.name * (len(hung.first.tones) > 1)),
+        Line(f"C {tone.centre:.0f}  W {tone.width:.0f}" if dragged else named_tone),
         zoom,
     ]
     return [line for line in lines if line.text]

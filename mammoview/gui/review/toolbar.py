@@ -74,7 +74,7 @@ class Toolbar(QToolBar):
         exam, state, names = self._session.exam, self._viewer.state, self._viewer.tone_names()
         self._tones_action.setVisible(len(names) > 1)
         if names:
-            self.tones.setText(f"{_literal(state.look.tone if state.look.tone in names else names[0])} ▾")
+            self.tones.setText(f"Window: {_literal(state.look.tone if state.look.tone in names else names[0])} ▾")
         unseen = sum(ImageRef(exam.key, image.key) not in state.refs for image in exam.images) if exam else 0
         self._views_action.setVisible(bool(unseen))
         self.views.setText(f"{unseen} more {'view' if unseen == 1 else 'views'} ▾")

@@ -126,7 +126,7 @@ def test_window_drag_named_windows_invert_and_enhancement_change_the_greys(readi
     reading.keys("V", "C")
     assert np.abs(np.diff(tissue())).mean() > 2 * np.abs(np.diff(first)).mean()
     reading.keys("C", "Shift+W")
-    assert "HARDER" in labels(reading, "L CC")
+    assert "Window: HARDER" in labels(reading, "L CC")
     assert tissue().std() == pytest.approx(first.std() * 3400 / 2400, rel=0.05)
 
 
