@@ -8,7 +8,7 @@ from pathlib import Path
 from mammoview.core.errors import InputError
 from mammoview.imaging.geometry import Box
 
-TRAIN, TEST = SPLITS = ("train", "test")
+TRAIN, TEST = "train", "test"
 RANDOM, LESION_LIKE = "random", "lesion-like"
 ABSENT = "the image is not there"
 OWN_PATIENTS = "Rows that name no patient ({:,}) each count as their own. If a person has several, scores are too high."

@@ -75,6 +75,8 @@ def resume_run(run: Run, progress: Progress, *, jobs: int = 1, scheduler: str = 
     _check_limits(run)
     progress.publish(run)
     if run.finished:
+        if store.has_loose_fits(run):  # a kill came during the last save
+            store.save_run(run)
         return run
     watcher = Watcher(run, progress)
     workers = ClusterWorkers(run, progress, scheduler) if scheduler else LocalWorkers(run, watcher, jobs)

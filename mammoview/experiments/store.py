@@ -92,6 +92,10 @@ def save_fit(run: Run, result: FitResult) -> None:
     _FIT.save_archive(_fits_folder(run.path) / f"{run.id}-{secrets.token_hex(8)}.fit", _result_document(result))
 
 
+def has_loose_fits(run: Run) -> bool:
+    return bool(_fit_files(run.path, run.id))
+
+
 def load_run(path: Path) -> Run:
     def build(document: Document) -> Run:
         table, classes = FeatureTable.from_document(document["table"]), tuple(map(str, document["classes"]))

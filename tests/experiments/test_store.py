@@ -68,7 +68,7 @@ def test_a_stopped_run_is_listed_and_resumes_without_redoing_a_fit(fits_done):
     assert_same_results(resumed, make_run(folds=10))
 
 
-@pytest.mark.parametrize(("writes", "fits_kept"), [(3, 2), pytest.param(5, 4, marks=pytest.mark.release)])
+@pytest.mark.parametrize(("writes", "fits_kept"), [(3, 2), (5, 4)])
 def test_a_run_killed_while_writing_opens_with_its_finished_fits(tmp_path, fits_done, writes, fits_kept):
     path = tmp_path / "killed.mvrun"
     code = f"import sys, pathlib\nfrom tests.support.experiments import make_run\ndie_in_write({writes})\n"
