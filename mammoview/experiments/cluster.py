@@ -68,15 +68,18 @@ class ClusterWorkers(AbstractContextManager["ClusterWorkers"]):
                 submitted[fit] = self._client.submit(
                     _fit_on_worker, self._split, experiment, fit, __version__, pure=False
                 )
-                submitted[fit].add_done_callback(self._fetch)
+                self._client.loop.add_callback(self._fetch, submitted[fit])
             result = self._next_result()
             del submitted[result.fit]
             yield result
 
-    def _fetch(self, future: Any) -> None:
-        """On Dask's own thread: if the result's worker has just died, this waits for another, and a stop must not."""
+    async def _fetch(self, future: Any) -> None:
+        """On the client's own event loop, so that it ends with the client and a stop never waits for it.
+
+        A future's callbacks will not do: all clients share their thread, and one that closes can block it for good.
+        """
         try:
-            self._arrived.put(future.result())
+            self._arrived.put(await self._client.gather(future, asynchronous=True))
         except Exception as error:
             self._arrived.put(error)
 

@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 
@@ -133,3 +134,14 @@ def test_a_mistyped_address_is_refused_before_a_client_is_made(address, monkeypa
     monkeypatch.delattr("distributed.Client")
     with pytest.raises(InputError, match=f"Cannot reach a Dask scheduler at {address}"):
         make_run(scheduler=address)
+
+
+def test_a_run_does_not_need_the_callback_thread_that_all_clients_share(local):
+    local.scale(1)
+    release = threading.Event()
+    with distributed.Client(local.scheduler_address, set_as_default=False) as other:
+        other.submit(abs, 1).add_done_callback(lambda _: release.wait())
+        try:
+            assert make_run(scheduler=local.scheduler_address).finished
+        finally:
+            release.set()
