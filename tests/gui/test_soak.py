@@ -1,9 +1,12 @@
+import ctypes
 import gc
 import shutil
+import sys
 
 import psutil
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication
 
 from mammoview.core.paths import data_folder
@@ -13,10 +16,24 @@ from tests.support.reading_room import Room
 from tests.support.review_documents import film, write_exam
 
 ROUNDS, SETTLING = 200, 30
+LARGEST_PYTHON_BLOCK = 512  # smaller objects come from Python's own allocator
+
+
+class HeapInfo(ctypes.Structure):
+    _fields_ = (("before", ctypes.c_size_t * 4), ("mapped", ctypes.c_size_t), ("between", ctypes.c_size_t * 2),
+                ("in_use", ctypes.c_size_t), ("after", ctypes.c_size_t * 2))  # fmt: skip
+
+
+def megabytes_in_use():
+    """What is allocated and not freed. The resident size also counts freed memory, which swings by 100 MB."""
+    mallinfo2 = ctypes.CDLL(None).mallinfo2
+    mallinfo2.restype = HeapInfo
+    heap = mallinfo2()
+    return (heap.mapped + heap.in_use + LARGEST_PYTHON_BLOCK * sys.getallocatedblocks()) / 2**20
 
 
 @pytest.mark.release
-def test_rounds_of_open_start_cancel_and_close_leave_nothing_behind(qtbot, context, tmp_path):
+def test_rounds_of_open_start_cancel_and_close_leave_nothing_behind(qtbot, context, tmp_path, record_property):
     images = write_exam(tmp_path)
 
     def one_round(number):
@@ -42,16 +59,15 @@ def test_rounds_of_open_start_cancel_and_close_leave_nothing_behind(qtbot, conte
             QApplication.processEvents()
             QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             gc.collect()
-        process = psutil.Process()
-        return process.num_threads(), len(QApplication.allWidgets()), process.memory_info().rss / 2**20
+        QPixmapCache.clear()  # Qt keeps each window's icons there, up to its limit of 10 MB
+        return psutil.Process().num_threads(), len(QApplication.allWidgets()), megabytes_in_use()
 
     footprints = []
     for number in range(ROUNDS):
         one_round(number)
         footprints.append(footprint())
-
     threads, widgets, megabytes = zip(*footprints[SETTLING:], strict=True)
+    record_property("megabytes", [round(size, 1) for size in megabytes[::13]])
     assert threads[-1] <= threads[0]
     assert widgets[-1] <= widgets[0]
-    # The allocator's own swings are tens of MB, so the lowest points are compared.
-    assert min(megabytes[-30:]) - min(megabytes[:30]) < 20, megabytes[::10]
+    assert max(megabytes[-30:]) - min(megabytes[:30]) < 20, [round(size) for size in megabytes[::10]]
