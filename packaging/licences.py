@@ -52,6 +52,8 @@ def _system_packages(folder: Path, sources: set[Path]) -> list[str]:
     names = {line.partition(":")[0] for line in owners.splitlines()}
     for name in names:
         _copy(Path("/usr/share/doc", name, "copyright"), folder / name)
+    # Those files cite these texts, among them the LGPL and the Apache licence, without holding them.
+    shutil.copytree("/usr/share/common-licenses", folder / "common-licenses")
     return [f"{name}: see its folder" for name in names]
 
 
