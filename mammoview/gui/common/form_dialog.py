@@ -2,14 +2,9 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.widgets import plain_label
 
 _WIDTH = 460
@@ -18,7 +13,7 @@ _WIDTH = 460
 class FormDialog(QDialog):
     """With an `action` it can be accepted or cancelled; without one it is only closed."""
 
-    def __init__(self, parent: QWidget, title: str, advice: str = "") -> None:
+    def __init__(self, parent: QWidget | None, title: str, advice: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setMinimumWidth(_WIDTH)
@@ -37,11 +32,9 @@ class FormDialog(QDialog):
         self.form.addRow(self.buttons)
         self.resize(_WIDTH, self.heightForWidth(_WIDTH) if self.hasHeightForWidth() else self.sizeHint().height())
 
-    def add_choice(self, title: str, options: Mapping[str, str], chosen: str) -> QComboBox:
+    def add_choice(self, title: str, options: Mapping[str, str], chosen: str) -> Choice:
         """`options` gives the text for each value."""
-        choice = QComboBox()
-        for value, text in options.items():
-            choice.addItem(text, value)
-        choice.setCurrentIndex(choice.findData(chosen))
+        choice = Choice(options.items())
+        choice.choose(chosen)
         self.form.addRow(title, choice)
         return choice

@@ -7,6 +7,8 @@ loop nor wait for it.
 import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal, Slot
 
@@ -14,6 +16,7 @@ from mammoview.core.errors import Cancelled, InputError, explain
 from mammoview.core.progress import Progress
 from mammoview.gui.common.faults import describe_fault
 
+Result = TypeVar("Result")
 Work = Callable[[Progress], object]
 _RELAY_MILLISECONDS = 50
 
@@ -134,6 +137,7 @@ class JobManager(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.running: list[Job] = []
+        self._ending: list[QObject] = []
         self._closing = False
 
     def start(self, title: str, work: Work, *, quiet: bool = False) -> Job:
@@ -143,7 +147,9 @@ class JobManager(QObject):
         """
         job = Job(title, work, quiet)
         job.progressed.connect(self.changed)
-        job.ended.connect(self._forget_ended)
+        for ending in (job.done, job.failed, job.cancelled):
+            ending.connect(self._forget_ended)  # first, so that it has left the status bar when a dialog opens
+        job.ended.connect(self._release)
         self.running.append(job)
         if self._closing:
             job.abandon()
@@ -164,8 +170,11 @@ class JobManager(QObject):
 
     @Slot()
     def _forget_ended(self) -> None:
-        ended = [job for job in self.running if not job.running]
+        self._ending += [job for job in self.running if not job.running]
         self.running = [job for job in self.running if job.running]
-        # The last reference must outlive the job's own emission of `ended`.
-        QTimer.singleShot(0, self, ended.clear)
         self.changed.emit()
+
+    @Slot()
+    def _release(self) -> None:
+        """The last reference must outlive the job's own emission of `ended`."""
+        QTimer.singleShot(0, self, partial(self._ending.remove, self.sender()))

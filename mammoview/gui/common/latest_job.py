@@ -1,15 +1,12 @@
 """One job at a time for each purpose."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from mammoview.core.progress import Progress
 from mammoview.gui.common.context import AppContext
-from mammoview.gui.common.jobs import Job
-
-Result = TypeVar("Result")
+from mammoview.gui.common.jobs import Job, Result
 
 
 class LatestJob(QObject):

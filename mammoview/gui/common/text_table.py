@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from mammoview.core.ordering import in_number_order
 from mammoview.gui.common import theme
 
 Index = QModelIndex | QPersistentModelIndex
@@ -22,10 +23,10 @@ def plain_text(cell: object) -> str:
 
 def natural_order(cell: object) -> tuple[object, ...]:
     """Missing cells first, then numbers, then text, in which `f2` comes before `f10`."""
-    if isinstance(cell, int | float):
-        return (0,) if math.isnan(cell) else (1, cell)
-    parts = re.split(r"(\d{1,18})", plain_text(cell).casefold())
-    return (2, *(int(part) if place % 2 else part for place, part in enumerate(parts))) if cell else (0,)
+    value = getattr(cell, "value", cell)  # an estimate sorts by its value
+    if isinstance(value, int | float):
+        return (0,) if math.isnan(value) else (1, value)
+    return (2, in_number_order(str(value))) if value else (0,)
 
 
 class _Rows(QAbstractTableModel):

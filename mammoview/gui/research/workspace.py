@@ -17,13 +17,13 @@ from mammoview.experiments.run import Run
 from mammoview.experiments.store import RUN_SUFFIX
 from mammoview.gui.common.commands import Command, CommandSet, section
 from mammoview.gui.common.context import AppContext
+from mammoview.gui.common.table_view import TABLE_FORMATS
 from mammoview.gui.common.widgets import EmptyPane, push_button
 from mammoview.gui.common.workspace import Workspace
 from mammoview.gui.research.control.exports import Exports
 from mammoview.gui.research.control.results import ShownResults
 from mammoview.gui.research.control.runner import Runner
 from mammoview.gui.research.panes.result_area import ResultArea
-from mammoview.gui.research.panes.table_view import TABLE_FORMATS
 from mammoview.gui.research.setup.data_panel import DataPanel
 from mammoview.gui.research.setup.setup_panel import COMPARE, TRAIN, SetupPanel
 

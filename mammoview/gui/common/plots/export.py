@@ -58,12 +58,4 @@ def export_figure(
         save_figure(make(), path, page)
 
     suggested, filters = f"{name.replace(' ', '-').lower()}.{kind}", f"{_FORMATS[kind]} (*.{kind})"
-    save_in_job(context, context.dialogs.choose_output("Export the figure", suggested, filters, FIGURE_FILE), write)
-
-
-def save_in_job(context: AppContext, path: Path | None, write: Callable[[Path], object]) -> None:
-    """Does nothing without a path, as after a cancelled dialog."""
-    if path:
-        job = context.jobs.start(f"Saving {path.name}", lambda _: write(path))
-        job.failed.connect(context.dialogs.error)
-        job.done.connect(lambda _: context.status_posted.emit(f"Saved {path}"))
+    context.save_in_job(context.dialogs.choose_output("Export the figure", suggested, filters, FIGURE_FILE), write)

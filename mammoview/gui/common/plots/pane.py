@@ -107,9 +107,8 @@ class FigurePane(QWidget):
             return figure_bytes(figure, "png", page)
 
         if isinstance(figure, Figure):
-            job = self.context.jobs.start("Copying the plot", draw)
-            job.done.connect(lambda png: QApplication.clipboard().setImage(QImage.fromData(png)))
-            job.failed.connect(self.context.dialogs.error)
+            keep = QApplication.clipboard().setImage
+            self.context.start_job("Copying the plot", draw, lambda png: keep(QImage.fromData(png)))
 
     def _hidden(self) -> frozenset[str]:
         return frozenset(self.view.hidden if self.view else ())

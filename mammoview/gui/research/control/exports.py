@@ -11,10 +11,10 @@ from mammoview.figures.figure import Figure
 from mammoview.figures.table import RESULTS_CSV
 from mammoview.figures.web_page import REPORT, Part
 from mammoview.gui.common.context import AppContext
-from mammoview.gui.common.plots.export import export_figure, save_in_job
+from mammoview.gui.common.plots.export import export_figure
+from mammoview.gui.common.table_view import export_table
 from mammoview.gui.research.control.results import ShownResults
 from mammoview.gui.research.panes.result_area import ResultArea
-from mammoview.gui.research.panes.table_view import export_table
 from mammoview.gui.research.setup.data_panel import DataPanel
 
 _FILTERS = {".csv": "CSV files (*.csv)", ".txt": "Text files (*.txt)", ".html": "Web pages (*.html)"}
@@ -62,9 +62,7 @@ class Exports(QObject):
             progress.check()
             save_codes(selection.run, ended.fit, (network or ended).pipeline, path)
 
-        job = self._context.jobs.start(f"Saving {path.name}", work)
-        job.failed.connect(self._context.dialogs.error)
-        job.done.connect(lambda _: self._context.status_posted.emit(f"Saved {path}"))
+        self._context.start_job(f"Saving {path.name}", work, lambda _: self._context.announce_saved(path))
 
     def features(self) -> None:
         from mammoview.datasets.tables.table_file import FEATURE_TABLE, save_table
@@ -97,4 +95,4 @@ class Exports(QObject):
     def _save(self, name: str, kind: OutputKind, write: Callable[[Path], object]) -> None:
         title, filters = f"Export the {Path(name).stem}", _FILTERS[Path(name).suffix]
         path = self._context.dialogs.choose_output(title, name, filters, kind, self._data.files)
-        save_in_job(self._context, path, write)
+        self._context.save_in_job(path, write)

@@ -14,11 +14,11 @@ from mammoview.experiments.figures.cases import (
     roc_figure,
 )
 from mammoview.figures.figure import Figure
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.plots.pane import FigurePane
 from mammoview.gui.research.control.results import Selection, ShownResults
 from mammoview.gui.research.panes.gallery import Cases
-from mammoview.gui.research.setup.fields import Choice
 
 _NEIGHBOURS = 11
 _CASES_TRIED = 51

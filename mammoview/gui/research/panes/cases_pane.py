@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from mammoview.gui.common import theme
 from mammoview.gui.common.context import AppContext
+from mammoview.gui.common.table_view import TableView
 from mammoview.gui.common.thumbnails import Thumbnails
 from mammoview.gui.common.widgets import plain_label
 from mammoview.gui.research.control.results import Selection, ShownResults
 from mammoview.gui.research.panes.gallery import patch_of
-from mammoview.gui.research.panes.table_view import TableView
 
 _SIDE = 56
 

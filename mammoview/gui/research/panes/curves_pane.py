@@ -11,10 +11,10 @@ from mammoview.experiments.design.plan import axes_of, axis_title, value_title
 from mammoview.experiments.figures.curves import Slice, curve_axes, curves_figure, slice_through
 from mammoview.experiments.run import Run
 from mammoview.figures.figure import Figure
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.plots.pane import FigurePane
 from mammoview.gui.research.control.results import ShownResults
-from mammoview.gui.research.setup.fields import Choice
 
 
 class CurvesPane(FigurePane):

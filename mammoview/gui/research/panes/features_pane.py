@@ -11,14 +11,14 @@ from mammoview.core.progress import Progress
 from mammoview.experiments.design.plan import Point
 from mammoview.figures.figure import Figure
 from mammoview.figures.table import Table
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
 from mammoview.gui.common.plots.pane import FunctionPane
+from mammoview.gui.common.table_view import TableView
 from mammoview.gui.common.widgets import push_button
 from mammoview.gui.research.control.results import Selection, ShownResults
 from mammoview.gui.research.control.runner import Runner
-from mammoview.gui.research.panes.table_view import TableView
-from mammoview.gui.research.setup.fields import Choice
 
 if TYPE_CHECKING:
     from mammoview.experiments.analysis.importance import Importance

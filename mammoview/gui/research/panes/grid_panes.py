@@ -4,12 +4,12 @@ from mammoview.experiments.design.plan import axes_of, axis_title
 from mammoview.experiments.figures.curves import curve_axes
 from mammoview.experiments.figures.grid import axes_figure, best_in_cells, heat_map_figure
 from mammoview.figures.figure import Figure
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.plots.pane import FigurePane
 from mammoview.gui.common.widgets import plain_label
 from mammoview.gui.research.control.results import ShownResults
 from mammoview.gui.research.control.runner import Runner
-from mammoview.gui.research.setup.fields import Choice
 
 _ADVICE = "Vary two or more things, such as d and a parameter, to see them against each other."
 

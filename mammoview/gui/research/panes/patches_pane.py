@@ -5,11 +5,11 @@ from collections import Counter
 from PySide6.QtGui import QShowEvent
 
 from mammoview.core.labels import in_reading_order
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.thumbnails import Thumbnails
 from mammoview.gui.research.panes.gallery import Cases, Gallery
 from mammoview.gui.research.setup.data_panel import DataPanel
-from mammoview.gui.research.setup.fields import Choice
 
 
 class PatchesPane(Gallery):

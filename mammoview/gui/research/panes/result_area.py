@@ -10,6 +10,7 @@ from mammoview.experiments.design.plan import axes_of
 from mammoview.experiments.run import SCORE, VALIDITY_INDICES
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.plots.pane import FigurePane
+from mammoview.gui.common.table_view import TableView
 from mammoview.gui.common.thumbnails import Thumbnails
 from mammoview.gui.common.widgets import push_button
 from mammoview.gui.research.control.results import ShownResults
@@ -32,7 +33,6 @@ from mammoview.gui.research.panes.patches_pane import PatchesPane
 from mammoview.gui.research.panes.runs_pane import RunsPane
 from mammoview.gui.research.panes.scores_pane import ScoresPane
 from mammoview.gui.research.panes.selection_bar import SelectionBar
-from mammoview.gui.research.panes.table_view import TableView
 from mammoview.gui.research.setup.setup_panel import COMPARE, TRAIN, SetupPanel
 from mammoview.reduction.catalog import REDUCERS
 

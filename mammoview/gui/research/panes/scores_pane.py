@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from mammoview.core.progress import Progress
 from mammoview.figures.table import Table
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
+from mammoview.gui.common.table_view import TableView
 from mammoview.gui.common.widgets import EmptyPane, plain_label, push_button
 from mammoview.gui.research.control.results import ShownResults
 from mammoview.gui.research.control.runner import Runner
-from mammoview.gui.research.panes.table_view import TableView
-from mammoview.gui.research.setup.fields import Choice
 
 _AUDIT = "audit"
 _BY = "by "

@@ -24,11 +24,12 @@ from mammoview.experiments.design.settings import (
     positive_class,
 )
 from mammoview.experiments.design.sweeps import SET
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.widgets import plain_label
 from mammoview.gui.research.control.runner import Machines, Runner
 from mammoview.gui.research.setup.data_panel import FILE_KINDS, Data, DataPanel, preview_data
-from mammoview.gui.research.setup.fields import Choice, FoldingSection, Form, MultiChoice, ParameterField
+from mammoview.gui.research.setup.fields import FoldingSection, Form, MultiChoice, ParameterField
 from mammoview.gui.research.setup.parameter_form import ParameterForm
 from mammoview.gui.research.setup.start_form import StartForm, StartRequest, check_against, estimate_text
 from mammoview.gui.research.setup.sweeps_form import SweepsForm

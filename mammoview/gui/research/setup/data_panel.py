@@ -14,11 +14,12 @@ from mammoview.datasets.cases import Collection
 from mammoview.datasets.feature_table import FeatureTable
 from mammoview.experiments.run import Run
 from mammoview.features.catalog import DEFAULT_SETS, FEATURE_SETS
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
 from mammoview.gui.common.plots.pane import load_plotting
 from mammoview.gui.common.widgets import plain_label, push_button
-from mammoview.gui.research.setup.fields import Choice, Form, MultiChoice
+from mammoview.gui.research.setup.fields import Form, MultiChoice
 from mammoview.imaging.recipe import Recipe
 
 Data = Collection | FeatureTable

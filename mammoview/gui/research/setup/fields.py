@@ -1,6 +1,6 @@
 """The inputs from which Research's forms are made."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from mammoview.core.catalog import Entry, Parameter, Value
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.widgets import plain_label
 
 _LABEL_WIDTH = 114  # the same in every form, so that their fields line up
@@ -70,44 +71,6 @@ class FoldingSection(QWidget):
     def _fold(self, unfolded: bool) -> None:
         self._content.setVisible(unfolded)
         self.button.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
-
-
-class Choice(QComboBox):
-    """One of several names, each shown by its title. `activated` comes only from the user."""
-
-    def __init__(self, options: Iterable[Sequence[str]] = ()) -> None:
-        super().__init__()
-        self.setMinimumWidth(100)  # or a long name would widen the form
-        self.setMaxVisibleItems(20)
-        self._options: list[Sequence[str]] = []
-        self.offer(options)
-
-    def offer(self, options: Iterable[Sequence[str]]) -> None:
-        """Each option is a name, a title and perhaps a tooltip. The current name stays if it is among them."""
-        options = list(options)
-        if options == self._options:
-            return
-        self._options, current = options, self.name
-        self.clear()
-        for name, title, *tip in options:
-            self.addItem(title, name)
-            self.setItemData(self.count() - 1, "".join(tip), Qt.ItemDataRole.ToolTipRole)
-        self.choose(current)
-
-    def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
-        super().showPopup()
-
-    @property
-    def name(self) -> str:
-        return str(self.currentData() or "")
-
-    @property
-    def offered(self) -> list[str]:
-        return [option[0] for option in self._options]
-
-    def choose(self, name: str) -> None:
-        self.setCurrentIndex(max(self.findData(name), 0))
 
 
 def options_of(entries: Iterable[Entry]) -> list[tuple[str, str, str]]:

@@ -10,12 +10,13 @@ from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Collection
 from mammoview.datasets.feature_table import FeatureTable
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.widgets import plain_label
 from mammoview.gui.research.control.runner import Runner
 from mammoview.gui.research.panes.selection_bar import hand_to_review
 from mammoview.gui.research.setup.data_panel import DataPanel
-from mammoview.gui.research.setup.fields import Choice, Form
+from mammoview.gui.research.setup.fields import Form
 from mammoview.gui.research.setup.start_form import StartForm, StartRequest, estimate_text
 
 _LIGHT, _DEEP = "light", "deep"

@@ -17,7 +17,8 @@ from mammoview.experiments.design.sweeps import (
     value_text,
 )
 from mammoview.features.catalog import FEATURE_SETS
-from mammoview.gui.research.setup.fields import Choice, Form, MultiChoice, ParameterField
+from mammoview.gui.common.choice import Choice
+from mammoview.gui.research.setup.fields import Form, MultiChoice, ParameterField
 
 _NOTHING = ("", "Nothing", "")
 

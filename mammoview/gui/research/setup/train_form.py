@@ -6,10 +6,11 @@ from mammoview.classifiers.catalog import CLASSIFIERS
 from mammoview.datasets.feature_table import FeatureTable
 from mammoview.experiments.design.duration import estimate_seconds
 from mammoview.experiments.design.settings import DIM, Experiment
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.widgets import plain_label
 from mammoview.gui.research.control.runner import Runner
 from mammoview.gui.research.setup.data_panel import DataPanel
-from mammoview.gui.research.setup.fields import Choice, Form, ParameterField, options_of
+from mammoview.gui.research.setup.fields import Form, ParameterField, options_of
 from mammoview.gui.research.setup.parameter_form import ParameterForm
 from mammoview.gui.research.setup.start_form import StartForm, StartRequest, check_against, estimate_text
 from mammoview.models.method import SEED, Method

@@ -1,4 +1,4 @@
-"""One of a run's tables in the window, with its export."""
+"""A table of results in the window, with its export."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,9 +7,8 @@ from textwrap import fill
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtWidgets import QApplication
 
-from mammoview.figures.table import TABLE_KINDS, Cell, Table, cell_text, sort_key
+from mammoview.figures.table import TABLE_KINDS, Cell, Table, cell_text
 from mammoview.gui.common.context import AppContext
-from mammoview.gui.common.plots.export import save_in_job
 from mammoview.gui.common.text_table import TextTable
 
 TABLE_FORMATS = {".csv": "CSV", ".tex": "LaTeX", ".rtf": "Word (RTF)"}
@@ -18,7 +17,7 @@ _HEADER_LETTERS = 13
 
 class TableView(TextTable):
     def __init__(self, context: AppContext, extra: Callable[[int, int, int], object] | None = None) -> None:
-        super().__init__(text=_two_lines, sort_key=sort_key, extra=extra)
+        super().__init__(text=_two_lines, extra=extra)
         self._context = context
         self.table: Table | None = None
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -53,8 +52,8 @@ class TableView(TextTable):
 
 def export_table(context: AppContext, table: Table, suffix: str) -> None:
     name, filters = "-".join(table.title.lower().split()[:4]) + suffix, f"{TABLE_FORMATS[suffix]} (*{suffix})"
-    save_in_job(
-        context, context.dialogs.choose_output("Export the table", name, filters, TABLE_KINDS[suffix]), table.save
+    context.save_in_job(
+        context.dialogs.choose_output("Export the table", name, filters, TABLE_KINDS[suffix]), table.save
     )
 
 
