@@ -44,7 +44,7 @@ class Mammogram:
     file_tones: tuple[Tone, ...] = ()  # the file's LUTs, then its windows
     frame: int = 0
     coloured: bool = False  # the file was in colour, as no mammogram is
-    known_chest_wall: Side | None = None  # from an earlier `breast`; it is all that a patch needs of that
+    known_chest_wall: Side | None = None  # from an earlier `recipe_breast`; it is all that a patch needs of that
     overlay: Mask | None = None  # the file's overlay planes: drawn over the picture, and never part of a patch
 
     @property
@@ -71,13 +71,20 @@ class Mammogram:
 
     @_Kept
     def breast(self) -> BreastMask:
-        from mammoview.imaging.segmentation import segment_breast  # SciPy is slow to import
+        from mammoview.imaging.segmentation import whole_breast  # SciPy is slow to import
+
+        return whole_breast(self.recipe_breast)
+
+    @_Kept
+    def recipe_breast(self) -> BreastMask:
+        """The breast that patches are cut by. Stored models need it unchanged, though it may lack dark fat."""
+        from mammoview.imaging.segmentation import bright_breast
 
         height, width = self.header.rows * self.aspect, self.header.columns
         rows, columns = (max(round(OVERVIEW_SIZE * side / max(height, width)), 1) for side in (height, width))
         overview = self.resample(self.bounds, rows, columns, self._full_range)
         darkest = self._full_range.brightness(np.array(self.value_range)).min()  # resampling rings round a marker
-        return segment_breast(np.maximum(overview, darkest), self.bounds)
+        return bright_breast(np.maximum(overview, darkest), self.bounds)
 
     @property
     def tone(self) -> Tone:

@@ -67,7 +67,7 @@ def cut_breast(mammogram: Mammogram, size: int) -> Floats:
 
     Tissue lies in 1/255..1, and everything else is exactly 0.
     """
-    breast = mammogram.breast
+    breast = mammogram.recipe_breast
     image = mammogram.resample(breast.box, size, size, mammogram.recipe_tone)
     cells = breast.box.scaled(1 / breast.cell[1], 1 / breast.cell[0])
     inside = resize(breast.tissue, size, size, cells) > 0.5
@@ -78,5 +78,5 @@ def cut_breast(mammogram: Mammogram, size: int) -> Floats:
 
 
 def _chest_wall_left(mammogram: Mammogram, image: Floats) -> Floats:
-    chest_wall = mammogram.known_chest_wall or mammogram.breast.chest_wall
+    chest_wall = mammogram.known_chest_wall or mammogram.recipe_breast.chest_wall
     return image if chest_wall == "left" else np.ascontiguousarray(image[:, ::-1])

@@ -18,16 +18,55 @@ _SKIN = 0.07  # of the way from air to the typical tissue
 _FILM_EDGE_CELLS = 6
 _TOP_CELLS = 9
 _THINNEST_CELLS = 7  # labels' letters, tape and film edges are thinner; a breast is not
+_FAINTEST = 0.015  # of the way from the darkest cell to the typical tissue
+_GAP_CELLS = 5  # between the strands in fat
+_LONGEST_BAY_CELLS = 15
+_DARK, _DIP = 0.3, 0.02  # on the scale of _FAINTEST
+_LEAST_DIPS = 0.55  # of the dark cells. Most digital images have 0.9, and most films 0.1
 _STEPS = np.linspace(0.04, 0.92, 24, dtype=np.float32)  # down the muscle's edge
 _BULGES = (-0.25, 0.0, 0.25, 0.5)
 MUSCLE_EVIDENCE = 0.45
 _PLAIN_EVIDENCE, _PLAIN_LEAD = 0.7, 0.4  # for a muscle, and over the other corner, before an image is turned over
 
 
-def segment_breast(overview: Floats, bounds: Box) -> BreastMask:
+def bright_breast(overview: Floats, bounds: Box) -> BreastMask:
+    """The breast as far as it is clearly brighter than air. Stored models rely on this, so it must never change."""
     density = relative_density(overview)
-    mask = breast_mask(density)
-    on_left = chest_wall_is_left(density, mask)
+    mask = _thickest_part((density > _SKIN) & ~_film_edges(density), density)
+    return _with_anatomy(overview, density, mask, chest_wall_is_left(density, mask), bounds)
+
+
+def whole_breast(bright: BreastMask) -> BreastMask:
+    """Adds what `bright_breast` leaves out: dark fat, and masses on the image's border."""
+    if not bright.found:
+        return bright
+    density = relative_density(bright.overview)
+    density = (density - density.min()) / (1 - density.min())  # what was taken for air may be fat
+    mask = bright.mask | _over_dark_fat(density) | _border_masses(density, bright.mask)
+    if np.array_equal(mask, bright.mask):
+        return bright
+    on_left = chest_wall_is_left(np.maximum(density, _DARK), mask)
+    return _with_anatomy(bright.overview, density, mask, on_left, bright.bounds)
+
+
+def _over_dark_fat(density: Floats) -> Mask:
+    """The breast of a digital image, whose processing can make fat nearly as black as air. Of a film, nothing.
+
+    Such fat lies in dips between bright strands, whereas a film darkens smoothly towards the skin.
+    """
+    bridged = ndimage.grey_closing(density, _GAP_CELLS)
+    mask = ndimage.minimum_filter(_thickest_part(bridged > _FAINTEST, density), 3)  # its rim is mostly air
+    dips = (bridged - density)[mask & (density < _DARK)] > _DIP
+    return np.asarray(mask & (dips.sum() > _LEAST_DIPS * dips.size))
+
+
+def _border_masses(density: Floats, mask: Mask) -> Mask:
+    """Short, bright bays in the side of a mask. They were taken for the film's clear edge, but that is long."""
+    bays = ndimage.grey_closing(mask, (_LONGEST_BAY_CELLS, 1), mode="constant") & ~mask & (density > 1)
+    return np.asarray(ndimage.grey_opening(bays, 3, mode="constant"))
+
+
+def _with_anatomy(overview: Floats, density: Floats, mask: Mask, on_left: bool, bounds: Box) -> BreastMask:
     across = 1 if on_left else -1
     muscle, above = pectoral_muscle(density[:, ::across], mask[:, ::across])
     below = pectoral_muscle(density[::-1, ::across], mask[::-1, ::across])[1]
@@ -53,8 +92,8 @@ def relative_density(overview: Floats) -> Floats:
     return np.asarray((overview - air) / max(tissue - air, 1e-3 * np.ptp(overview)), np.float32)
 
 
-def breast_mask(density: Floats) -> Mask:
-    lit = (density > _SKIN) & ~_film_edges(density)
+def _thickest_part(lit: Mask, density: Floats) -> Mask:
+    """The largest region of the lit cells, without what hangs on it by a thin bridge, and without holes."""
     cores = ndimage.minimum_filter(lit, _THINNEST_CELLS, mode="nearest")
     labels, count = ndimage.label(cores)
     if not count:
@@ -65,7 +104,7 @@ def breast_mask(density: Floats) -> Mask:
     outside, _ = ndimage.label(
         np.pad(~(lit & ndimage.maximum_filter(core, _THINNEST_CELLS + 2)), 1, constant_values=True)
     )
-    return np.asarray(outside[1:-1, 1:-1] != outside[0, 0])  # without holes
+    return np.asarray(outside[1:-1, 1:-1] != outside[0, 0])
 
 
 def _film_edges(density: Floats) -> Mask:

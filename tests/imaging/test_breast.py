@@ -72,3 +72,35 @@ def test_real_masses_lie_on_the_mask(real_data):
         for row in rows
     ]
     assert np.mean(np.array(shares) > 0.7) >= 0.98
+
+
+def test_fat_that_is_nearly_as_black_as_air_is_breast():
+    film = phantom_film(2, "CC", "R")
+    pixels, back = film.pixels.copy(), Box(300, 150, 80, 200)
+    strands = np.random.default_rng(0).random((128, 24)).repeat(4, axis=0).repeat(4, axis=1)
+    pixels[:, 288:] = pixels[:, 288:] * strands**6
+    pixels[film.pixels < 900] = 0
+    pixels[30:60, 20:80] = 4095
+    processed = mammogram_of(pixels)
+    assert processed.breast.share(back) > 0.98
+    assert processed.breast.share(Box(20, 30, 60, 30)) == 0
+    assert processed.breast.chest_wall == "right"
+    assert processed.recipe_breast.share(back) < 0.1
+
+
+def test_a_bright_mass_on_the_border_is_no_film_edge():
+    pixels, mass = phantom_film(2, "CC").pixels.copy(), Box(0, 240, 16, 28)
+    pixels[240:268, :16] = 4095
+    film = mammogram_of(pixels)
+    assert film.recipe_breast.share(mass) == 0
+    assert film.breast.share(mass) == pytest.approx(1)
+
+
+def test_digital_breasts_are_whole_and_have_their_chest_walls(real_data):
+    """Air is black in these images, so all that is brighter is the patient."""
+    paths = sorted((real_data / "cdd-cesm").rglob("*_DM_*.jpg"))
+    assert len(paths) >= 200
+    for film in map(read_mammogram, paths):
+        lit = film.breast.overview > 0.03
+        assert (lit & film.breast.mask).sum() > 0.92 * lit.sum(), film.header.path.name
+        assert film.breast.chest_wall == {"L": "left", "R": "right"}[film.header.laterality], film.header.path.name
