@@ -40,14 +40,18 @@ def _compile(window, _: int) -> Iterator[Measurement]:
 
 
 def _first_click(window, _: int) -> Iterator[Measurement]:
-    from mammoview.experiments.design.presets import PRESETS
-    from mammoview.gui.research.setup.setup_panel import COMPARE
-
-    seconds, stall = window.watch(window.context.demo_requested.emit, lambda: window.workspace.results.front)
+    seconds, stall = window.watch(
+        window.context.demo_requested.emit, lambda: window.workspace and window.workspace.results.front
+    )
     yield Measurement("Research: from a click just after the start to a live front", seconds)
     yield _stall("from that click, while the workspace is built and libraries load", stall)
     rest, _ = window.watch(lambda: None, lambda: window.workspace.results.scores)
     yield Measurement("Research: from that click to the first run's scores", seconds + rest, target=10)
+
+    # Imported any sooner, these would do the click's work before it is timed.
+    from mammoview.experiments.design.presets import PRESETS
+    from mammoview.gui.research.setup.setup_panel import COMPARE
+
     window.watch(window.workspace.commands["sample"].trigger)
     window.watch(partial(window.workspace.setup.take_settings, PRESETS["quick"].experiment))
     seconds, stall = window.watch(partial(window.workspace.setup.start, COMPARE))
@@ -63,7 +67,7 @@ def _jobs(window, scale: int) -> Iterator[Measurement]:
     window.watch(lambda: None)
     collection = _mias(scale)
     size = f"{len(collection.cases):,} cases"
-    opening = window.watch(lambda: window.workspace)[1]
+    opening = window.watch(window.window.commands["research"].trigger)[1]
     if scale == 1:
         yield _stall("on first opening it", opening)
     workspace = window.workspace

@@ -30,7 +30,8 @@ class ResearchWindow:
 
     @property
     def workspace(self):
-        return self.window.show_workspace(RESEARCH)
+        """None until it has been opened."""
+        return self.window.workspaces.get(RESEARCH)
 
     def close(self) -> None:
         self.window.close()

@@ -1,24 +1,25 @@
 """The frame round the two workspaces: switching, routing opened files, remembering places and closing safely."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from PySide6.QtCore import QByteArray, Qt, Slot
+from PySide6.QtCore import QByteArray, Qt, QTimer, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar
 
 from mammoview.datasets.options import SHEET_SUFFIXES
 from mammoview.gui.common.commands import Command, CommandSet
 from mammoview.gui.common.context import AppContext
-from mammoview.gui.common.workspace import Workspace
 from mammoview.gui.help import ABOUT, ShortcutSheet
 from mammoview.gui.menus import fill_menu_bar
+from mammoview.gui.models.dialogs import import_model_file, show_model_card, show_model_manager
 from mammoview.gui.status_bar import StatusBar
 
 REVIEW, RESEARCH = "Review", "Research"
-# Each is imported and built when first shown, which keeps the plotting library out of start-up.
+# Each is imported and built when first shown, which keeps Research out of start-up.
 _WORKSPACES = {
     REVIEW: "mammoview.gui.review.workspace:ReviewWorkspace",
     RESEARCH: "mammoview.gui.research.workspace:ResearchWorkspace",
@@ -30,7 +31,7 @@ class MainWindow(QMainWindow):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.context = context
-        self._workspaces: dict[str, Workspace] = {}
+        self.workspaces: dict[str, Any] = {}  # those that have been shown
         self._default_layouts: dict[str, QByteArray] = {}
         self._shown = ""
         self._closing = False
@@ -48,11 +49,11 @@ class MainWindow(QMainWindow):
         self.menuBar().setCornerWidget(self.tabs)
         self.commands = CommandSet(self._own_commands(), self)
 
-        self.tabs.currentChanged.connect(self._show_tab)
-        context.review_requested.connect(self._show_review)
+        self.tabs.currentChanged.connect(lambda index: self.go_to(self.tabs.tabText(index)))
+        context.review_requested.connect(lambda: self.go_to(REVIEW))
         context.image_requested.connect(self._show_image)
-        context.research_requested.connect(self._load_in_research)
-        context.demo_requested.connect(self._start_demo)
+        context.research_requested.connect(lambda path: self._open_in(RESEARCH, [path]))
+        context.demo_requested.connect(lambda: self.go_to(RESEARCH, lambda research: research.start_demo()))
         context.jobs.changed.connect(self._close_once_idle, Qt.ConnectionType.QueuedConnection)
 
         if not self.restoreGeometry(self._remembered("geometry")):
@@ -60,13 +61,25 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.show_workspace(REVIEW)
 
+    def go_to(self, name: str, then: Callable[[Any], object] = lambda _: None) -> None:
+        """Shows a workspace and passes it to `then`. The first time, a job imports it, which would stall the window."""
+
+        def build(_: object) -> None:
+            QTimer.singleShot(0, self, partial(then, self.show_workspace(name)))  # the window answers in between
+
+        if name in self.workspaces:
+            then(self.show_workspace(name))
+        else:
+            self.context.start_job(f"Opening {name}", lambda _: resolve_name(_WORKSPACES[name]).preload(), build)
+
     def show_workspace(self, name: str) -> Any:
-        if name not in self._workspaces:
-            workspace = self._workspaces[name] = resolve_name(_WORKSPACES[name])(self.context)
+        """Shows a workspace at once, however long that takes."""
+        if name not in self.workspaces:
+            workspace = self.workspaces[name] = resolve_name(_WORKSPACES[name])(self.context)
             self._pages.addWidget(workspace)
             self._default_layouts[name] = workspace.saveState()
             workspace.restoreState(self._remembered(name))
-        workspace = self._workspaces[name]
+        workspace = self.workspaces[name]
         if name != self._shown:
             self._shown = name
             self._pages.setCurrentWidget(workspace)
@@ -81,12 +94,12 @@ class MainWindow(QMainWindow):
         destinations: dict[str, list[Path]] = {}
         for path in paths:
             if path.suffix.lower() == ".mvmodel":
-                resolve_name("mammoview.gui.models.dialogs:import_model_file")(self.context, path)
+                import_model_file(self.context, path)
             else:
                 name = RESEARCH if path.suffix.lower() in _RESEARCH_SUFFIXES else REVIEW
                 destinations.setdefault(self._shown if path.is_dir() else name, []).append(path)
         for name, its_paths in destinations.items():
-            self.show_workspace(name).open_paths(its_paths)
+            self._open_in(name, its_paths)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -96,7 +109,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._closing:
-            if not all(workspace.prepare_to_close() for workspace in self._workspaces.values()):
+            if not all(workspace.prepare_to_close() for workspace in self.workspaces.values()):
                 event.ignore()
                 return
             self._closing = True
@@ -109,27 +122,25 @@ class MainWindow(QMainWindow):
             event.ignore()
 
     def _own_commands(self) -> list[Command]:
-        def model_dialog(name: str) -> None:
-            resolve_name(f"mammoview.gui.models.dialogs:{name}")(self.context)
-
+        context = self.context
         return [
             Command("quit", "File", "Quit", self.close, "Ctrl+Q"),
-            Command("models", "Model", "Models…", lambda: model_dialog("show_model_manager"), "Ctrl+M"),
-            Command("review", "Window", REVIEW, self._show_review, "Ctrl+1"),
-            Command("research", "Window", RESEARCH, lambda: self.show_workspace(RESEARCH), "Ctrl+2"),
+            Command("models", "Model", "Models…", partial(show_model_manager, context), "Ctrl+M"),
+            Command("review", "Window", REVIEW, partial(self.go_to, REVIEW), "Ctrl+1"),
+            Command("research", "Window", RESEARCH, partial(self.go_to, RESEARCH), "Ctrl+2"),
             Command("cancel", "Window", "Cancel the running job", self.status.cancel_job, "Ctrl+.", section="job"),
             Command("reset", "Window", "Reset the panels", self._reset_layout, section="job"),
             Command("shortcuts", "Help", "Keys and mouse", self._show_shortcuts, "F1"),
-            Command("card", "Help", "The model's card", lambda: model_dialog("show_model_card"), "Shift+F1"),
-            Command("about", "Help", "About MammoView", lambda: self.context.dialogs.inform(ABOUT), section="about"),
+            Command("card", "Help", "The model's card", partial(show_model_card, context), "Shift+F1"),
+            Command("about", "Help", "About MammoView", lambda: context.dialogs.inform(ABOUT), section="about"),
         ]
 
     def _show_shortcuts(self) -> None:
-        workspace = self._workspaces[self._shown]
+        workspace = self.workspaces[self._shown]
         self.context.dialogs.run(ShortcutSheet(self, (workspace.commands, self.commands), workspace.gestures))
 
     def _reset_layout(self) -> None:
-        self._workspaces[self._shown].restoreState(self._default_layouts[self._shown])
+        self.workspaces[self._shown].restoreState(self._default_layouts[self._shown])
 
     def _remembered(self, key: str) -> QByteArray:
         value = self.context.settings.value(f"window/{key}")
@@ -137,29 +148,16 @@ class MainWindow(QMainWindow):
 
     def _remember_places(self) -> None:
         self.context.settings.setValue("window/geometry", self.saveGeometry())
-        for name, workspace in self._workspaces.items():
+        for name, workspace in self.workspaces.items():
             self.context.settings.setValue(f"window/{name}", workspace.saveState())
         self.context.settings.sync()
 
-    @Slot(int)
-    def _show_tab(self, index: int) -> None:
-        self.show_workspace(self.tabs.tabText(index))
-
-    @Slot()
-    def _show_review(self) -> None:
-        self.show_workspace(REVIEW)
+    def _open_in(self, name: str, paths: Sequence[Path]) -> None:
+        self.go_to(name, lambda workspace: workspace.open_paths(paths))
 
     @Slot(object, object, object)
     def _show_image(self, path: Path, box: object, aspect: float | None) -> None:
         self.show_workspace(REVIEW).show_image(path, box, aspect)
-
-    @Slot(object)
-    def _load_in_research(self, path: Path) -> None:
-        self.show_workspace(RESEARCH).open_paths([path])
-
-    @Slot()
-    def _start_demo(self) -> None:
-        self.show_workspace(RESEARCH).start_demo()
 
     @Slot()
     def _close_once_idle(self) -> None:

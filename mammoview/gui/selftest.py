@@ -60,7 +60,8 @@ def draw_window(application: QApplication, image: Path, mass: Box) -> str:
         if problems or prediction.label is None:
             raise RuntimeError(f"The ROI got no class: {' '.join(problems.values() or prediction.warnings)}")
         context.demo_requested.emit()
-        results = window.show_workspace(RESEARCH).results
+        wait_for("Research", lambda: RESEARCH in window.workspaces)
+        results = window.workspaces[RESEARCH].results
         wait_for("a front", lambda: results.front and results.front.ended)
         _require_picture(window)
         return f"an ROI got its class from '{prediction.model_name}', and a front was drawn"

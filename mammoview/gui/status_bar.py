@@ -1,6 +1,6 @@
 """The status bar: the newest running job, its time left, and Cancel."""
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from mammoview.gui.common.context import AppContext
@@ -24,7 +24,8 @@ class StatusBar(QStatusBar):
             self.addPermanentWidget(widget)
         self.setSizeGripEnabled(False)
         self.setFixedHeight(self.cancel_button.sizeHint().height() + 6)  # else the panes would jump with each job
-        self._jobs.changed.connect(self._show_job)
+        # Queued, since a progress bar repaints the window at once, in the middle of the work that started the job.
+        self._jobs.changed.connect(self._show_job, Qt.ConnectionType.QueuedConnection)
         context.status_posted.connect(self._show_message)
         self._show_job()
 

@@ -9,8 +9,10 @@ from pathlib import Path
 from mammoview.core.paths import kernel_folder
 from mammoview.core.progress import Progress
 from mammoview.gui.common.context import AppContext
+from mammoview.imaging import warm_up as imaging
 
-_LAYERS = ("imaging", "features", "detection", "reduction", "classifiers", "validation")
+_FIRST_PICTURE_SECONDS = 0.5
+_LAYERS = ("features", "detection", "reduction", "classifiers", "validation")
 
 
 def start_warm_up(context: AppContext) -> None:
@@ -18,7 +20,10 @@ def start_warm_up(context: AppContext) -> None:
 
 
 def _warm_up(progress: Progress) -> None:
-    importlib.import_module("mammoview.gui.research.workspace")  # or the first visit would, on the GUI thread
+    """Loads what a picture needs, and the rest only when an exam that was opened at the start has had time to show."""
+    imaging.warm_up()
+    progress.stop.wait(_FIRST_PICTURE_SECONDS)
+    progress.check()
     if not _marker().exists():
         _compile_kernels(progress)
     _load_kernels(progress)

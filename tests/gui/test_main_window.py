@@ -46,6 +46,7 @@ def test_every_command_is_in_a_menu_and_no_key_serves_two(room, name):
 
 def test_keys_switch_workspaces_and_open_the_help_sheet(room):
     room.keys("Ctrl+2")
+    room.settle()
     assert shown(room.window) == RESEARCH
     room.keys("Ctrl+1")
     assert shown(room.window) == REVIEW
@@ -127,4 +128,5 @@ def test_a_fault_reaches_a_dialog_and_the_log_and_the_window_lives_on(qtbot, roo
     assert "KeyError" in logged
     assert "Jane" not in logged
     room.keys("Ctrl+2")
+    room.settle()
     assert shown(room.window) == RESEARCH

@@ -24,6 +24,10 @@ class Workspace(QMainWindow):
         self.setWindowFlags(Qt.WindowType.Widget)
         self.context = context
 
+    @staticmethod
+    def preload() -> None:
+        """Does the slow part of building the workspace. A job calls it, so it must not touch Qt."""
+
     def add_dock(self, title: str, content: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
         dock = QDockWidget(title, self)
         dock.setObjectName(title)

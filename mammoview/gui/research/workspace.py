@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
+from mammoview.classifiers.catalog import CLASSIFIERS
 from mammoview.datasets.cases import Collection
 from mammoview.datasets.options import MASSES, sample_table_path
 from mammoview.experiments.design.plan import method_at
@@ -15,6 +16,7 @@ from mammoview.experiments.design.presets import FIRST_RUN
 from mammoview.experiments.names import PAPER_FIGURE_TITLES
 from mammoview.experiments.run import Run
 from mammoview.experiments.store import RUN_SUFFIX
+from mammoview.features.catalog import FEATURE_SETS
 from mammoview.gui.common.commands import Command, CommandSet, section
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.table_view import TABLE_FORMATS
@@ -26,6 +28,7 @@ from mammoview.gui.research.control.runner import Runner
 from mammoview.gui.research.panes.result_area import ResultArea
 from mammoview.gui.research.setup.data_panel import DataPanel
 from mammoview.gui.research.setup.setup_panel import COMPARE, TRAIN, SetupPanel
+from mammoview.reduction.catalog import REDUCERS
 
 
 class ResearchWorkspace(Workspace):
@@ -76,6 +79,11 @@ class ResearchWorkspace(Workspace):
         ):
             changed.connect(self.commands.refresh)
         self.commands.refresh()
+
+    @staticmethod
+    def preload() -> None:
+        for catalog in (FEATURE_SETS, REDUCERS, CLASSIFIERS):
+            list(catalog)  # the first listing searches every installed package for plug-ins
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         runs = [path for path in paths if path.suffix.lower() == RUN_SUFFIX]

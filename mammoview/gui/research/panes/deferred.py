@@ -23,7 +23,7 @@ class Deferred(QWidget):
 
     def showEvent(self, _: QShowEvent) -> None:
         if self.layout() is None:
-            self._timer.start()
+            QTimer.singleShot(0, self, self._timer.start)  # the wait begins once the rest has been painted
 
     def _fill(self) -> None:
         if 1000 * (monotonic() - Deferred._last_built) >= _BREATH_MILLISECONDS:

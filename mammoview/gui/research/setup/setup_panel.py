@@ -1,7 +1,7 @@
 """The dock in which work is set up: the data, the forms, the estimated time, and Start and Stop."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
@@ -11,6 +11,7 @@ from mammoview.core.errors import InputError
 from mammoview.experiments.design.settings import Experiment
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
+from mammoview.gui.common.layouts import STRETCH, column, panel
 from mammoview.gui.common.widgets import plain_label, push_button
 from mammoview.gui.research.control.runner import Runner
 from mammoview.gui.research.panes.deferred import Deferred
@@ -39,7 +40,7 @@ class SetupPanel(QWidget):
         }
         self.tabs = QTabWidget(usesScrollButtons=False)
         for title, form in self._forms.items():
-            self.tabs.addTab(Deferred(partial(_scrolling, form)), title)
+            self.tabs.addTab(_scrolling(Deferred(form)), title)
         self.estimate, self.problem = plain_label(role="muted"), plain_label(role="warning")
         self.start_button = push_button("Compare", self.start, primary=True)
         self.stop_button = push_button("Stop", self.stop)
@@ -129,12 +130,8 @@ class SetupPanel(QWidget):
         self.changed.emit()
 
 
-def _scrolling(form: Callable[[], QWidget]) -> QScrollArea:
+def _scrolling(form: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(page := QWidget())
-    layout = QVBoxLayout(page)
-    layout.setContentsMargins(0, 8, 0, 0)
-    layout.addWidget(form())
-    layout.addStretch()
+    area.setWidget(panel(column(form, STRETCH, margins=(0, 8, 0, 0))))
     return area
