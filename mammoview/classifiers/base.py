@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
@@ -93,8 +94,7 @@ def probabilities_of(classifier: Any, values: np.ndarray) -> np.ndarray:
 
 def from_logarithms(scores: np.ndarray) -> np.ndarray:
     """Probabilities (cases, classes) from their logarithms (classes, cases), known up to a constant for each case."""
-    shares = np.exp(scores - scores.max(axis=0))
-    return np.asarray((shares / shares.sum(axis=0)).T)
+    return np.asarray(softmax(scores, axis=0).T)
 
 
 def _weighted(probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -23,7 +23,10 @@ Names = Sequence[str] | np.ndarray
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """Scales each feature to zero mean and unit variance on the training rows. A gap (NaN) becomes that mean."""
+    """Scales each feature to zero mean and unit variance on the training rows. A gap (NaN) becomes that mean.
+
+    scikit-learn's `StandardScaler` gives NaN for a column of gaps, and overflows on values above 1e154.
+    """
 
     mean: np.ndarray
     scale: np.ndarray

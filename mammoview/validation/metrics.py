@@ -1,7 +1,7 @@
 """Scores of predictions. `truth` and `predicted` hold class numbers, which index the columns of `probabilities`.
 
 A score that is not defined, such as the AUROC of one class alone, is NaN. These are our own because a bootstrap
-repeats them a thousand times: on 1,300 rows, one call of scikit-learn's takes 14 to 140 times as long.
+repeats them a thousand times: on 1,300 rows, one call of scikit-learn's takes 20 to 50 times as long.
 """
 
 import numpy as np
@@ -70,14 +70,9 @@ def as_columns(scores: np.ndarray) -> np.ndarray:
     return scores if scores.ndim > 1 else np.column_stack([-scores, scores])
 
 
-def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
-    """Rows are the true classes."""
-    return np.bincount(np.asarray(truth, np.int64) * classes + predicted, minlength=classes**2).reshape(classes, -1)
-
-
 def linear_kappa(truth: np.ndarray, predicted: np.ndarray, classes: int) -> float:
     """Cohen's kappa for ordered classes, with a penalty in proportion to the distance between them."""
-    observed = confusion_matrix(truth, predicted, classes)
+    observed = np.bincount(np.asarray(truth, np.int64) * classes + predicted, minlength=classes**2).reshape(classes, -1)
     expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / len(truth)
     penalty = np.abs(np.subtract.outer(np.arange(classes), np.arange(classes)))
     by_chance = (penalty * expected).sum()
@@ -92,16 +87,12 @@ def calibration_error(truth: np.ndarray, probabilities: np.ndarray, bins: int = 
 
 
 def roc_curve(positive: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """False and true positive rates, from (0, 0) to (1, 1)."""
-    hits, false_alarms = _counts_by_threshold(positive, scores)
+    """False and true positive rates, from (0, 0) to (1, 1). Importing scikit-learn's adds 0.6 s to `study`."""
+    order = np.argsort(-scores)
+    last_of_ties = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
+    hits = np.cumsum(positive[order])[last_of_ties]
+    false_alarms = last_of_ties + 1 - hits
     return np.append(0, false_alarms) / max(false_alarms[-1], 1), np.append(0, hits) / max(hits[-1], 1)
-
-
-def precision_recall_curve(positive: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Recall, rising from 0, and precision."""
-    hits, false_alarms = _counts_by_threshold(positive, scores)
-    precision = hits / (hits + false_alarms)
-    return np.append(0, hits) / max(hits[-1], 1), np.append(precision[0], precision)
 
 
 def youden_cutoff(positive: np.ndarray, scores: np.ndarray) -> float:
@@ -112,13 +103,6 @@ def youden_cutoff(positive: np.ndarray, scores: np.ndarray) -> float:
         return 0.5
     best = int((true_rates - false_rates)[1:-1].argmax())
     return float(steps[best : best + 2].mean())
-
-
-def _counts_by_threshold(positive: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    order = np.argsort(-scores)
-    last_of_ties = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
-    hits = np.cumsum(positive[order])[last_of_ties]
-    return hits, last_of_ties + 1 - hits
 
 
 @kernel

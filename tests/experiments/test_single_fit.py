@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.metrics import average_precision_score
 
 from mammoview.core.progress import Progress
-from mammoview.experiments.analysis.held_out_predictions import front_details
+from mammoview.experiments.analysis.held_out_predictions import front_details, point_details
 from mammoview.experiments.execution.new_runs import new_run
 from mammoview.experiments.execution.single_fit import fit_first_fold, model_of_network, model_of_point
 from mammoview.experiments.store import list_runs
@@ -37,3 +38,15 @@ def test_a_networks_model_keeps_its_held_out_score():
     ended = fit_first_fold(run, run.points[0], Progress())
     accuracy, *_ = model_of_network(run, ended, 0, Progress()).card.scores
     assert (accuracy.value, accuracy.cases) == (front_details(run, ended, 0)[0].metrics["accuracy"], 20)
+
+
+def test_the_precision_recall_curve_encloses_the_average_precision():
+    run = make_run()
+    details = point_details(run, run.points[0])
+    for curve in details.curves:
+        number = run.classes.index(curve.label)
+        recall, precision = curve.precision_recall
+        expected = average_precision_score(details.truth == number, details.probabilities[:, number])
+        assert (recall[0], precision[0]) == (0, precision[1])
+        assert np.diff(recall) @ precision[1:] == pytest.approx(expected)
+    assert details.curves

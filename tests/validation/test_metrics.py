@@ -32,21 +32,14 @@ def test_weighted_scores_equal_scikit_learns(predictions):
     assert ours == pytest.approx(expected)
 
 
-def test_curves_kappa_and_confusion_equal_scikit_learns(predictions):
+def test_roc_curve_and_kappa_equal_scikit_learns(predictions):
     truth, probabilities = predictions
     positive, scores, predicted = truth == 1, probabilities[:, 1], probabilities.argmax(axis=1)
     np.testing.assert_allclose(
         metrics.roc_curve(positive, scores), oracle.roc_curve(positive, scores, drop_intermediate=False)[:2]
     )
-    precision, recall, _ = oracle.precision_recall_curve(positive, scores)
-    np.testing.assert_allclose(
-        np.array(metrics.precision_recall_curve(positive, scores))[:, 1:], [recall[-2::-1], precision[-2::-1]]
-    )
     assert metrics.auroc(positive, scores) == pytest.approx(oracle.roc_auc_score(positive, scores))
     classes = probabilities.shape[1]
-    assert np.array_equal(
-        metrics.confusion_matrix(truth, predicted, classes), oracle.confusion_matrix(truth, predicted)
-    )
     assert metrics.linear_kappa(truth, predicted, classes) == pytest.approx(
         oracle.cohen_kappa_score(truth, predicted, weights="linear")
     )

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.metrics import confusion_matrix, precision_recall_curve
 
 from mammoview.core.errors import InputError
 from mammoview.core.labels import in_reading_order
@@ -15,14 +16,7 @@ from mammoview.experiments.results import LiveFitEnded
 from mammoview.experiments.run import Run
 from mammoview.models.pipeline import FittedPipeline
 from mammoview.validation.intervals import Bootstrap, Estimate
-from mammoview.validation.metrics import (
-    METRICS,
-    auroc,
-    confusion_matrix,
-    precision_recall_curve,
-    roc_curve,
-    score_all,
-)
+from mammoview.validation.metrics import METRICS, auroc, roc_curve, score_all
 
 MAX_GROUPS = 200
 
@@ -127,6 +121,12 @@ def grouping_column(columns: Mapping[str, tuple[str, ...]], column: str) -> tupl
     return cells
 
 
+def _precision_recall(positive: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Recall, rising from 0, and precision. The curve starts level, where scikit-learn's starts at a precision of 1."""
+    precision, recall, _ = precision_recall_curve(positive, scores)
+    return recall[::-1], np.append(precision[-2], precision[-2::-1])
+
+
 def _details(
     run: Run, title: str, rows: np.ndarray, probabilities: np.ndarray, embedding: np.ndarray | None, unseen: np.ndarray
 ) -> Details:
@@ -135,11 +135,12 @@ def _details(
     if len(against_rest) == 2:
         against_rest = [against_rest[run.positive]]
     curves = tuple(
-        ClassCurves(label, roc_curve(*ranked), precision_recall_curve(*ranked), auroc(*ranked), float(ranked[0].mean()))
+        ClassCurves(label, roc_curve(*ranked), _precision_recall(*ranked), auroc(*ranked), float(ranked[0].mean()))
         for label, *ranked in against_rest
         if 0 < ranked[0].sum() < len(truth)
     )
-    metrics, confusion = score_all(truth, probabilities), confusion_matrix(truth, predicted, len(run.classes))
+    metrics = score_all(truth, probabilities)
+    confusion = confusion_matrix(truth, predicted, labels=np.arange(len(run.classes)))
     return Details(
         title, run.classes, rows, truth, predicted, probabilities, metrics, confusion, curves, embedding, unseen
     )

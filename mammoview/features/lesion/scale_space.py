@@ -1,6 +1,6 @@
 """Small square images at other scales: crops, and Gaussian smoothing and derivatives as matrix products.
 
-At these sizes that is ten times as fast as `scipy.ndimage.gaussian_filter`.
+At these sizes that is nine times as fast as `scipy.ndimage.gaussian_filter`.
 """
 
 from functools import cache

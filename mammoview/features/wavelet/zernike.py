@@ -1,10 +1,10 @@
 """Magnitudes of the Zernike moments of the disc inside a square image."""
 
 from functools import cache
-from math import factorial
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import eval_jacobi
 
 from mammoview.features.wavelet.operators import Stack
 
@@ -26,15 +26,6 @@ def _polynomials(size: int) -> NDArray[np.float32]:
     """A row for each order's real part, then one for each imaginary part."""
     y, x = (np.mgrid[:size, :size].reshape(2, -1) - (size - 1) / 2) / (size / 2)
     radius, angle = np.hypot(y, x), np.arctan2(y, x)
-    rows = np.array([(n + 1) / np.pi * _radial(n, m, radius) * np.exp(-1j * m * angle) for n, m in ORDERS]) * (
-        radius <= 1
-    )
+    radial = {(n, m): radius**m * eval_jacobi((n - m) // 2, 0, m, 2 * radius**2 - 1) for n, m in ORDERS}
+    rows = np.array([(n + 1) / np.pi * radial[n, m] * np.exp(-1j * m * angle) for n, m in ORDERS]) * (radius <= 1)
     return np.vstack([rows.real, rows.imag]).astype(np.float32)
-
-
-def _radial(n: int, m: int, radius: NDArray[np.float64]) -> NDArray[np.float64]:
-    total = np.zeros_like(radius)
-    for s in range((n - m) // 2 + 1):
-        ways = factorial(n - s) / (factorial(s) * factorial((n + m) // 2 - s) * factorial((n - m) // 2 - s))
-        total += (-1) ** s * ways * radius ** (n - 2 * s)
-    return total

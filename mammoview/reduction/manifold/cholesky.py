@@ -1,4 +1,8 @@
-"""Cholesky's method in panels of rows. scipy's call cannot be stopped, holds the GIL and takes twice the memory."""
+"""Cholesky's method in panels of rows.
+
+SciPy's is as fast, but blocks Stop and the window (0.5 s at 4,500 rows, growing with their cube), and needs the whole
+matrix beside its factor: 310 MB against 90.
+"""
 
 from collections.abc import Callable
 

@@ -7,7 +7,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from mammoview.core.progress import Progress
 
-DENSE_ROWS = 1200  # up to here a whole decomposition is as quick as iterating, and short enough not to delay a stop
+DENSE_ROWS = 400  # up to here a whole decomposition is as quick as iterating
 NEGLIGIBLE = 1e-10  # an eigenvalue under this share of the largest is rounding
 
 
@@ -26,7 +26,11 @@ def dense_eigenvectors(symmetric: np.ndarray, count: int | None = None) -> tuple
 
 
 def leading_eigenvectors(
-    multiply: Callable[[np.ndarray], np.ndarray], excluded: np.ndarray, count: int, progress: Progress
+    multiply: Callable[[np.ndarray], np.ndarray],
+    excluded: np.ndarray,
+    count: int,
+    progress: Progress,
+    dense_rows: int = 0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """As `dense_eigenvectors`, within the space orthogonal to `excluded`, of a matrix known by its products."""
     size, unit = len(excluded), excluded / np.linalg.norm(excluded)
@@ -38,7 +42,7 @@ def leading_eigenvectors(
         progress.check()
         return project(multiply(project(columns)))
 
-    if size <= DENSE_ROWS or count > size // 3:
+    if size <= (dense_rows or DENSE_ROWS) or count > size // 3:
         return dense_eigenvectors(product(np.eye(size)), count)
     start = np.random.default_rng(0).standard_normal(size)
     values, vectors = eigsh(

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn.metrics.pairwise import rbf_kernel
 
 from mammoview.core.progress import Progress
 from mammoview.reduction.errors import require_dimension
@@ -50,7 +51,7 @@ class KernelSpectralRegression(Reducer):
 
         def panel_of(rows: slice) -> np.ndarray:
             progress.check()
-            panel = _likeness(points[rows], points[: rows.stop])
+            panel = rbf_kernel(points[rows], points[: rows.stop], gamma=1)
             panel[:, rows] += self.kernel_ridge * np.eye(len(panel))
             return panel
 
@@ -59,9 +60,4 @@ class KernelSpectralRegression(Reducer):
     def _transform(self, values: np.ndarray) -> np.ndarray:
         rows, points = (values - self.mean_) @ self.axes_, self.points_.astype(np.float64)
         panels = np.split(rows, range(PANEL_ROWS, len(rows), PANEL_ROWS))
-        return np.concatenate([_likeness(panel, points) @ self.weights_ for panel in panels])
-
-
-def _likeness(rows: np.ndarray, points: np.ndarray) -> np.ndarray:
-    own, theirs = (np.einsum("ij,ij->i", part, part) for part in (rows, points))
-    return np.asarray(np.exp(np.minimum(2 * (rows @ points.T) - own[:, np.newaxis] - theirs, 0)))
+        return np.concatenate([rbf_kernel(panel, points, gamma=1) @ self.weights_ for panel in panels])

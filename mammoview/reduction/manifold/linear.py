@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn import decomposition
 from sklearn.base import OneToOneFeatureMixin
+from sklearn.linear_model import ridge_regression
 
 from mammoview.core.progress import Progress
 from mammoview.reduction.errors import require_dimension
@@ -19,6 +20,7 @@ from mammoview.reduction.manifold.eigen import (
 from mammoview.reduction.manifold.graph import heat_graph
 
 _LEAST_LOCALITY = 0.001
+DENSE_GRAPH_ROWS = 1200  # a graph in pieces has equal eigenvalues, of which iterating may miss some
 
 
 class Identity(OneToOneFeatureMixin, Reducer):
@@ -90,7 +92,9 @@ class SpectralRegression(LinearProjection):
         roots = np.sqrt(graph.sum(axis=1))
         normalised = (graph / roots / roots[:, np.newaxis]).tocsr()
         # The shift by 2 lifts every eigenvalue above the zero that the excluded constant gets.
-        _, vectors = leading_eigenvectors(lambda x: normalised @ x + 2 * x, roots, self.n_components, progress)
+        _, vectors = leading_eigenvectors(
+            lambda x: normalised @ x + 2 * x, roots, self.n_components, progress, dense_rows=DENSE_GRAPH_ROWS
+        )
         directions = _ridge(centred, vectors / roots[:, np.newaxis], self.ridge)
         found = int(np.cumprod(directions.any(axis=0)).sum())
         require_dimension(self.n_components, found, "the features do not vary")
@@ -124,5 +128,4 @@ def spanning_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _ridge(centred: np.ndarray, responses: np.ndarray, penalty: float) -> np.ndarray:
-    spread, axes = principal_axes(centred)
-    return np.asarray(axes / (np.maximum(spread, 0) + penalty) @ (axes.T @ (centred.T @ responses)))
+    return np.atleast_2d(ridge_regression(centred, responses, penalty)).T

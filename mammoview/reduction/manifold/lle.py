@@ -6,7 +6,7 @@ from scipy.sparse import csr_array, eye_array
 from mammoview.core.progress import Progress
 from mammoview.reduction.manifold.base import GraphEmbedding
 from mammoview.reduction.manifold.cholesky import solver
-from mammoview.reduction.manifold.eigen import DENSE_ROWS, dense_eigenvectors, leading_eigenvectors
+from mammoview.reduction.manifold.eigen import leading_eigenvectors
 from mammoview.reduction.manifold.graph import blocks, directed, nearest, require_quadratic_size
 
 _REGULARISER = 1e-3
@@ -14,22 +14,15 @@ _SHIFT = 1e-9  # makes the cost matrix invertible without changing its eigenvect
 
 
 class LLE(GraphEmbedding):
-    """Gives scikit-learn's codes, scaled. Its class cannot be stopped, holds the GIL, and is half as fast from
-    3,000 rows.
-    """
+    """Gives scikit-learn's codes, scaled. On 4,500 rows its class takes 5 times as long, and cannot be stopped."""
 
     def _embed(self, progress: Progress) -> np.ndarray:
         size = len(self.points_)
         require_quadratic_size("lle", size)
         residual = eye_array(size) - self._blends(None, progress)
-        cost = (residual.T @ residual).tocsr()
-        if size <= DENSE_ROWS:
-            # The constant costs nothing but says nothing either, so it is made the dearest of all.
-            _, vectors = dense_eigenvectors(-cost.toarray() - cost.trace() / size, self.n_components)
-        else:
-            shifted = cost + _SHIFT * eye_array(size)  # a sparse factor of such a graph would fill in almost wholly
-            solve = solver(lambda rows: shifted[rows, : rows.stop].toarray(), size, progress.part(0, 0.6))
-            _, vectors = leading_eigenvectors(solve, np.ones(size), self.n_components, progress)
+        cost = (residual.T @ residual + _SHIFT * eye_array(size)).tocsr()  # whose sparse factor would fill in wholly
+        solve = solver(lambda rows: cost[rows, : rows.stop].toarray(), size, progress.part(0, 0.6))
+        _, vectors = leading_eigenvectors(solve, np.ones(size), self.n_components, progress)
         return np.asarray(vectors * np.sqrt(size))
 
     def _place(self, values: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from mammoview.core.errors import Cancelled, InputError
 from mammoview.core.progress import Progress
 from mammoview.reduction.errors import DimensionUnavailable
-from mammoview.reduction.manifold import cholesky, eigen, lle
+from mammoview.reduction.manifold import cholesky, eigen, linear
 from mammoview.reduction.manifold.graph import MAX_QUADRATIC_ROWS
 from mammoview.reduction.manifold.isomap import Isomap
 from mammoview.reduction.manifold.kernel import KernelSpectralRegression
@@ -36,7 +36,7 @@ def rolled(rows, seed):
 def _either_solver(request, monkeypatch):
     if request.param == "iterative":
         monkeypatch.setattr(eigen, "DENSE_ROWS", 10)
-        monkeypatch.setattr(lle, "DENSE_ROWS", 10)
+        monkeypatch.setattr(linear, "DENSE_GRAPH_ROWS", 10)
         monkeypatch.setattr(cholesky, "PANEL_ROWS", 64)
 
 
@@ -105,6 +105,7 @@ def test_sr_and_lpp_solve_their_eigenproblems_on_the_neighbour_graph():
         assert_equal_up_to_sign(reducer(3).fit(values).directions_, directions / np.linalg.norm(directions, axis=0))
 
 
+@pytest.mark.usefixtures("_either_solver")
 @pytest.mark.parametrize("reducer", REDUCERS)
 def test_one_fit_serves_every_smaller_d(reducer):
     values, labels = rolled(150, 2), np.arange(150) % 6
