@@ -41,9 +41,9 @@ def add_metric_argument(group: argparse._ArgumentGroup, default: str) -> None:
     group.add_argument("--metric", choices=METRIC_NAMES, help=f"what methods are judged by (default: {default})")
 
 
-def add_protocol_arguments(parser: argparse.ArgumentParser, folds: int) -> argparse._ArgumentGroup:
+def add_protocol_arguments(parser: argparse.ArgumentParser, usual_folds: str) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("protocol")
-    group.add_argument("--folds", type=int, metavar="N", help=f"default: {folds}")
+    group.add_argument("--folds", type=int, metavar="N", help=f"default: {usual_folds}")
     fixed = group.add_mutually_exclusive_group()
     fixed.add_argument("--split", action="store_true", help="train and test as the data's `split` column says")
     fixed.add_argument("--test", nargs="+", type=Path, metavar="DATA", help="train on all of DATA and test on this")

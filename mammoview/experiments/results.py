@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mammoview.experiments.design.plan import Fit, Point
-from mammoview.models.pipeline import FittedPipeline
 from mammoview.reduction.autoencoder.front import Generation
+
+if TYPE_CHECKING:
+    from mammoview.models.pipeline import FittedPipeline
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,4 +63,4 @@ class LiveFitEnded:
 
     fit: Fit
     title: str
-    pipeline: FittedPipeline
+    pipeline: "FittedPipeline"

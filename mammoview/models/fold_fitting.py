@@ -13,22 +13,13 @@ from mammoview.core.progress import Progress
 from mammoview.models.method import Method, settings_of
 from mammoview.models.nested_neighbors import vote_shares
 from mammoview.models.pipeline import FittedPipeline, Scaling, class_probabilities, fit_classifier, fit_reducer
+from mammoview.models.rows import Rows
 from mammoview.reduction.catalog import NO_REDUCTION, REDUCERS
 from mammoview.reduction.errors import DimensionUnavailable
 
 _ROWS_MAPPED_AT_ONCE = 128
 _MOST_SHARED_NEIGHBORS = 64
 _ROWS_CLASSIFIED_AT_ONCE = 2048
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Features, classes and patients as numbers alone. A row whose `truth` is -1 is predicted but never learned."""
-
-    values: np.ndarray
-    truth: np.ndarray
-    class_count: int
-    patients: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)

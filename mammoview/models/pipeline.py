@@ -1,6 +1,6 @@
 """Scaling, a reducer and a classifier, fitted on the same training rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,14 +11,12 @@ from mammoview.classifiers.base import probabilities_of
 from mammoview.classifiers.catalog import CLASSIFIERS
 from mammoview.core.errors import InputError
 from mammoview.core.estimators import extras_for, seeded
-from mammoview.core.labels import in_reading_order
 from mammoview.core.progress import Progress
 from mammoview.models.method import Method, settings_of
+from mammoview.models.rows import Names, class_numbers, classes_of
 from mammoview.reduction.catalog import NO_REDUCTION, REDUCERS
 from mammoview.reduction.errors import require_dimension
 from mammoview.validation.folds import numbered
-
-Names = Sequence[str] | np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,19 +81,6 @@ def fit_pipeline(
     scaled = scaling.apply(values)
     reducer, codes = fit_reducer(scaled, truth, numbered(patients), method, progress, jobs)
     return FittedPipeline(method, classes, scaling, reducer, fit_classifier(codes, truth, method, patients))
-
-
-def classes_of(labels: Names) -> tuple[str, ...]:
-    classes = tuple(in_reading_order(map(str, labels)))
-    if len(classes) < 2:
-        found = f"only the class '{classes[0]}'" if classes else "no labelled rows"
-        raise InputError(f"The data has {found}, and at least two classes are needed.")
-    return classes
-
-
-def class_numbers(labels: Names, classes: Sequence[str]) -> np.ndarray:
-    numbers = {label: number for number, label in enumerate(classes)}
-    return np.array([numbers[str(label)] for label in labels], np.int64)
 
 
 def new_reducer(method: Method, jobs: int = 1) -> Any:

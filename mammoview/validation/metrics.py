@@ -6,8 +6,6 @@ repeats them a thousand times: on 1,300 rows, one call of scikit-learn's takes 2
 
 import numpy as np
 
-from mammoview.core.kernels import kernel
-
 METRICS = {
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
@@ -31,17 +29,19 @@ def weighted_scores(metric: str, truth: np.ndarray, probabilities: np.ndarray, w
 
     `probabilities` may have a first axis of repeats, over which the scores are averaged.
     """
+    from mammoview.validation.resampled_sums import curve_areas, sum_by_cell  # numba is slow to import
+
     if probabilities.ndim == 3:
         return np.asarray(np.mean([weighted_scores(metric, truth, one, weights) for one in probabilities], axis=0))
     truth, weights = np.array(truth, np.int64), np.require(weights, np.uint8, ["C", "W"])
     with np.errstate(invalid="ignore", divide="ignore"):
         if metric in ("auroc", "auprc"):
             by_class = np.array(probabilities.T, np.float64, order="C")
-            totals, areas = _areas(truth, by_class, np.argsort(-by_class, axis=1), weights, metric == "auprc")
+            totals, areas = curve_areas(truth, by_class, np.argsort(-by_class, axis=1), weights, metric == "auprc")
             by_label = areas / (totals if metric == "auprc" else totals * (totals.sum(axis=0) - totals))
         else:
             classes = probabilities.shape[1]
-            counts = _sum_by_cell(truth * classes + probabilities.argmax(axis=1), weights, classes**2)
+            counts = sum_by_cell(truth * classes + probabilities.argmax(axis=1), weights, classes**2)
             counts = counts.reshape(classes, classes, -1)
             right, totals, called = counts.diagonal().T, counts.sum(axis=1), counts.sum(axis=0)
             if metric == "accuracy":
@@ -103,45 +103,3 @@ def youden_cutoff(positive: np.ndarray, scores: np.ndarray) -> float:
         return 0.5
     best = int((true_rates - false_rates)[1:-1].argmax())
     return float(steps[best : best + 2].mean())
-
-
-@kernel
-def _sum_by_cell(cells: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
-    sums = np.zeros((size, weights.shape[1]), np.int32)
-    for row in range(len(cells)):
-        own, weight = sums[cells[row]], weights[row]
-        for resample in range(len(weight)):
-            own[resample] += weight[resample]
-    return sums
-
-
-@kernel
-def _areas(
-    truth: np.ndarray, by_class: np.ndarray, ranking: np.ndarray, weights: np.ndarray, precision: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each class's weight, and its unscaled area under the ROC or the precision-recall curve, for each resample."""
-    classes, rows = by_class.shape
-    resamples = weights.shape[1]
-    totals, areas = np.zeros((classes, resamples)), np.zeros((classes, resamples))
-    for label in range(classes):
-        hits, area = totals[label], areas[label]
-        alarms, tied_hits, tied_alarms = np.zeros(resamples), np.zeros(resamples), np.zeros(resamples)
-        for rank in range(rows):
-            row = ranking[label, rank]
-            tied, weight = tied_hits if truth[row] == label else tied_alarms, weights[row]
-            for resample in range(resamples):
-                tied[resample] += weight[resample]
-            if rank + 1 < rows and by_class[label, ranking[label, rank + 1]] == by_class[label, row]:
-                continue
-            if precision:
-                for resample in range(resamples):
-                    hits[resample] += tied_hits[resample]
-                    alarms[resample] += tied_alarms[resample]
-                    area[resample] += tied_hits[resample] * hits[resample] / max(hits[resample] + alarms[resample], 1)
-            else:
-                for resample in range(resamples):
-                    area[resample] += tied_alarms[resample] * (hits[resample] + tied_hits[resample] / 2)
-                    hits[resample] += tied_hits[resample]
-            for resample in range(resamples):
-                tied_hits[resample] = tied_alarms[resample] = 0
-    return totals, areas

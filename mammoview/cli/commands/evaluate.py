@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_method_arguments(parser)
     parser.set_defaults(target=None)
-    group = add_protocol_arguments(parser, Experiment.folds)
+    group = add_protocol_arguments(parser, f"the preset's, or else {Experiment.folds}")
     group.add_argument("--repeats", type=int, metavar="N", help="cross-validations with other folds (default: 1)")
     group.add_argument("--audit", action="store_true", help="also show what leaky protocols would score")
     group.add_argument("--estimate", action="store_true", help="only say how long the fits would take")

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--classifier", choices=CLASSIFIERS.names, default="softmax", metavar="NAME", help="default: softmax"
     )
     add_method_arguments(parser)
-    group = add_protocol_arguments(parser, _FOLDS)
+    group = add_protocol_arguments(parser, str(_FOLDS))
     add_metric_argument(group, "auroc")
     for one in (_SHUFFLES, _TOGETHER):
         group.add_argument(

@@ -14,8 +14,7 @@ from mammoview.datasets.pooling import pool
 from mammoview.datasets.wording import examples
 from mammoview.experiments.design.plan import Flaw
 from mammoview.experiments.design.settings import Experiment
-from mammoview.models.fold_fitting import Rows
-from mammoview.models.pipeline import class_numbers, classes_of
+from mammoview.models.rows import Rows, class_numbers, classes_of
 from mammoview.models.seen_rows import rows_seen_by_network
 from mammoview.validation.folds import numbered, patient_folds
 from mammoview.validation.intervals import Bootstrap

@@ -11,8 +11,9 @@ from mammoview.experiments.design.plan import Fit, Flaw, method_at
 from mammoview.experiments.design.settings import Experiment
 from mammoview.experiments.design.splitting import Split, flawed_split
 from mammoview.experiments.results import FitResult
-from mammoview.models.fold_fitting import Rows, cross_validate, cross_validate_classifier, fit_fold, reduce_rows
+from mammoview.models.fold_fitting import cross_validate, cross_validate_classifier, fit_fold, reduce_rows
 from mammoview.models.method import Method
+from mammoview.models.rows import Rows
 from mammoview.reduction.autoencoder.front import Generation
 from mammoview.reduction.manifold.eigen import principal_axes
 from mammoview.validation.folds import patient_folds

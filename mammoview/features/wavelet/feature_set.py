@@ -1,4 +1,9 @@
-"""Which family is measured on which band."""
+"""The `wavelet` set: which family of features is measured on which band.
+
+Two levels of the transform give 17 bands, and three maps in 0..1 sum them up: `low1` is half the first low-pass band,
+and `detail1` and `detail2` are the summed magnitudes of a level's eight detail bands, scaled to a mean of 0.4 and
+clipped.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,12 @@
-"""The six texture features of Tamura et al. (1978), of square images in 0..1 with an even side."""
+"""The six texture features of Tamura et al. (1978), of square images in 0..1 with an even side.
+
+Coarseness is the mean, over the pixels, of the side (2, 4, 8 or 16) at which two adjoining windows differ most.
+Contrast is the standard deviation over the fourth root of the kurtosis. Directionality is 1 less the squared spread
+of edge angles round the commonest, relative to that of evenly spread angles; Tamura allows several peaks, but then a
+histogram of pure noise scores as directional. Line-likeness is the mean cosine of twice the angle between an edge
+and the edge 4 pixels further along it. Regularity is 1 less the summed deviations of those four over the quadrants,
+with coarseness divided by 16. Roughness is coarseness plus contrast.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

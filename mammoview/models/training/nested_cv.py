@@ -13,10 +13,11 @@ from mammoview.core.parallel import map_in_order
 from mammoview.core.progress import Progress
 from mammoview.datasets.feature_table import FeatureTable
 from mammoview.models.calibration import Calibration, pooled
-from mammoview.models.fold_fitting import FoldFit, Rows, fit_without
+from mammoview.models.fold_fitting import FoldFit, fit_without
 from mammoview.models.lesion_views import findings_of_table
 from mammoview.models.method import Method
-from mammoview.models.pipeline import FittedPipeline, class_numbers, fit_pipeline
+from mammoview.models.pipeline import FittedPipeline, fit_pipeline
+from mammoview.models.rows import Rows, class_numbers
 from mammoview.models.training.head_cases import EXTRA, ROLE
 
 MIN_PATIENTS = 10  # of each class of a head

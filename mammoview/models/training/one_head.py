@@ -9,11 +9,12 @@ from mammoview.core.progress import Progress
 from mammoview.datasets.feature_table import FeatureTable
 from mammoview.models.calibration import Calibration
 from mammoview.models.card import Card
-from mammoview.models.fold_fitting import Rows, cross_validate
+from mammoview.models.fold_fitting import cross_validate
 from mammoview.models.head import Head, distances
 from mammoview.models.method import Method
 from mammoview.models.model import OneHeadModel, short_digests
-from mammoview.models.pipeline import FittedPipeline, class_numbers, fit_pipeline
+from mammoview.models.pipeline import FittedPipeline, fit_pipeline
+from mammoview.models.rows import Rows, class_numbers
 from mammoview.models.seen_rows import refuse_seen_rows
 from mammoview.models.training.scoring import one_head_scores
 from mammoview.reduction.catalog import REDUCERS

@@ -53,7 +53,7 @@ class KernelSpectralRegression(Reducer):
             progress.check()
             panel = rbf_kernel(points[rows], points[: rows.stop], gamma=1)
             panel[:, rows] += self.kernel_ridge * np.eye(len(panel))
-            return panel
+            return np.asarray(panel)
 
         return solver(panel_of, len(points), progress)(responses)
 
