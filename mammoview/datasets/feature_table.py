@@ -5,6 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ class FeatureTable:
     def __len__(self) -> int:
         return len(self.ids)
 
-    @property
+    @cached_property
     def patients_known(self) -> bool:
         """False if any row names no patient. No result may then claim that patients were kept apart."""
         said = OWN_PATIENTS.partition("{")[0]  # runs of format 1 have only the note

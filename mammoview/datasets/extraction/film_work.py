@@ -49,7 +49,7 @@ class Film:
 
     def keep_chest_wall(self) -> None:
         """Caches the side of the chest wall, so that cutting a patch later need not find the breast again."""
-        self.remember("chest wall", compute=lambda mammogram: mammogram.breast.chest_wall)
+        self.remember("chest wall", compute=lambda mammogram: mammogram.recipe_breast.chest_wall)
 
     def remember(self, *question: object, compute: Callable[[Mammogram], Any]) -> Any:
         """The cached answer about this image, computed first if there is none. JSON must be able to hold it."""
