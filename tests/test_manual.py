@@ -12,7 +12,8 @@ from mammoview.features.catalog import FEATURE_SETS
 from mammoview.reduction.catalog import REDUCERS
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {path: path.read_text(encoding="utf-8") for path in sorted((*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")))}
+MANUAL = " ".join(" ".join(PAGES.values()).split())
 QUICK_PAGES = ("cli.md", "images.md")
 
 
@@ -61,8 +62,29 @@ def test_the_python_examples_run(real_data, capsys, tmp_path, monkeypatch):
 
 
 def test_the_manual_names_every_command_and_method():
-    named = set(re.findall(r"`([a-z0-9-]+)", "".join(PAGES.values())))
+    named = set(re.findall(r"`([a-z0-9-]+)", MANUAL))
     assert {*COMMANDS, *FEATURE_SETS.names, *REDUCERS.names, *CLASSIFIERS.names} <= named
+
+
+def test_the_defaults_that_the_manual_gives_are_the_methods_own():
+    defaults = {
+        (parameter.name, parameter.default) for entry in (*REDUCERS, *CLASSIFIERS) for parameter in entry.parameters
+    }
+    page = re.sub(r"\| `umap`.*", "", PAGES[ROOT / "docs" / "methods.md"])  # listed only where it is installed
+    given = re.findall(r"`(\w+)` (\d+(?:\.\d+)?)\b(?! /)", page)
+    assert len(given) > 15
+    assert {(name, float(value)) for name, value in given} <= defaults
+
+
+def test_the_menu_entries_that_the_manual_names_are_in_the_window():
+    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("mammoview/gui/**/*.py"))
+    titles = re.findall(r"\*\*[\w ]+ › ([^*]+)\*\*", MANUAL)
+    assert len(titles) > 15
+    assert [title for title in titles if not re.search(rf'["/]{re.escape(title)}…?"', source)] == []
+
+
+def test_every_picture_is_shown():
+    assert [path.name for path in ROOT.glob("docs/screenshots/*") if f"screenshots/{path.name})" not in MANUAL] == []
 
 
 def test_links_lead_somewhere():
