@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mammoview import __version__
-from mammoview.gui.common.commands import CommandSet
+from mammoview.gui.common.commands import CommandSet, keys_of
+from mammoview.gui.common.form_dialog import FormDialog
+from mammoview.gui.common.text_table import TextTable
 
 ABOUT = f"""MammoView {__version__}
 
@@ -17,34 +18,18 @@ The code is under the MIT licence. The sample table and the bundled models are m
 each model's card gives the full credit."""
 
 
-class ShortcutSheet(QDialog):
+class ShortcutSheet(FormDialog):
     def __init__(
         self, parent: QWidget, command_sets: Iterable[CommandSet], gestures: Sequence[tuple[str, str]]
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Keys and mouse")
-        self.resize(560, 640)
-        sections = {"Mouse and held keys": list(gestures)} if gestures else {}
+        super().__init__(parent, "Keys and mouse")
+        rows = [(*gesture, "") for gesture in gestures]
         for commands in command_sets:
             for command in commands.commands:
-                action = commands[command.id]
-                if keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
-                    sections.setdefault(command.menu.replace("/", " › "), []).append((keys, action.iconText()))
-        self.tree = QTreeWidget(columnCount=2)
-        self.tree.setHeaderHidden(True)
-        self.tree.setRootIsDecorated(False)
-        self.tree.setStyleSheet("QTreeView::item { padding: 2px 16px 2px 0; }")
-        bold = self.font()
-        bold.setBold(True)
-        for title, rows in sections.items():
-            heading = QTreeWidgetItem(self.tree, [title])
-            heading.setFont(0, bold)
-            heading.setFirstColumnSpanned(True)
-            heading.addChildren([QTreeWidgetItem(list(row)) for row in rows])
-        self.tree.expandAll()
-        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.tree)
-        layout.addWidget(buttons)
+                if keys := keys_of(action := commands[command.id]):
+                    rows.append((keys, action.iconText(), command.menu.replace("/", " › ")))
+        self.table = TextTable(("Keys or mouse", "What it does", "Menu"))
+        self.table.show_rows(rows)
+        self.form.addRow(self.table)
+        self.end_with()
+        self.resize(820, 640)

@@ -1,14 +1,13 @@
 """The status bar: the newest running job, its time left, and Cancel."""
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QStatusBar
 
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.jobs import Job
-from mammoview.gui.common.widgets import plain_label, push_button, rough_duration
+from mammoview.gui.common.widgets import ProgressBar, plain_label, push_button, rough_duration
 
 _MESSAGE_MILLISECONDS = 8000
-_STEPS = 1000
 _LONGEST_TEXT = 80
 
 
@@ -17,7 +16,7 @@ class StatusBar(QStatusBar):
         super().__init__()
         self._jobs = context.jobs
         self.job_label = plain_label(role="muted", wrap=False)
-        self.bar = QProgressBar(textVisible=False)
+        self.bar = ProgressBar()
         self.bar.setFixedWidth(160)
         self.cancel_button = push_button("Cancel", self.cancel_job)
         for widget in (self.job_label, self.bar, self.cancel_button):
@@ -26,7 +25,7 @@ class StatusBar(QStatusBar):
         self.setFixedHeight(self.cancel_button.sizeHint().height() + 6)  # else the panes would jump with each job
         # Queued, since a progress bar repaints the window at once, in the middle of the work that started the job.
         self._jobs.changed.connect(self._show_job, Qt.ConnectionType.QueuedConnection)
-        context.status_posted.connect(self._show_message)
+        context.status_posted.connect(lambda message: self.showMessage(message, _MESSAGE_MILLISECONDS))
         self._show_job()
 
     def cancel_job(self) -> None:
@@ -35,10 +34,6 @@ class StatusBar(QStatusBar):
 
     def _current_job(self) -> Job | None:
         return next((job for job in reversed(self._jobs.running) if not job.quiet), None)
-
-    @Slot(str)
-    def _show_message(self, message: str) -> None:
-        self.showMessage(message, _MESSAGE_MILLISECONDS)
 
     @Slot()
     def _show_job(self) -> None:
@@ -51,5 +46,4 @@ class StatusBar(QStatusBar):
         text = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
         left = job.seconds_left()
         self.job_label.setText(text if left is None else f"{text}  ·  {rough_duration(left)} left")
-        self.bar.setMaximum(_STEPS if job.fraction else 0)
-        self.bar.setValue(round(job.fraction * _STEPS))
+        self.bar.show_fraction(job.fraction)

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QDockWidget, QTreeWidgetItemIterator
+from PySide6.QtWidgets import QDockWidget
 
 from mammoview.core.paths import log_folder, resource
 from mammoview.datasets.options import sample_table_path
@@ -51,9 +51,7 @@ def test_keys_switch_workspaces_and_open_the_help_sheet(room):
     room.keys("Ctrl+1")
     assert shown(room.window) == REVIEW
     listed = []
-    room.dialogs.on_dialog = lambda sheet: bool(
-        listed.extend(entry.value().text(0) for entry in QTreeWidgetItemIterator(sheet.tree))
-    )
+    room.dialogs.on_dialog = lambda sheet: bool(listed.extend(row[0] for row in sheet.table.rows))
     room.keys("F1")
     assert {"Ctrl+Z", "Ctrl+2", room.workspace.gestures[0][0]} <= set(listed)
 
@@ -87,7 +85,7 @@ def test_the_status_bar_shows_and_cancels_the_running_job(qtbot, room):
     assert status.bar.value() / status.bar.maximum() == 0.25
     with qtbot.waitSignal(job.cancelled):
         qtbot.mouseClick(status.cancel_button, Qt.LeftButton)
-    assert not status.cancel_button.isVisible()
+    qtbot.waitUntil(lambda: not status.cancel_button.isVisible())
 
 
 def test_closing_waits_for_a_job_without_blocking(qtbot, room):

@@ -1,19 +1,26 @@
 """Drives the Research workspace through its widgets."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
 from mammoview.gui.data.preview_dialog import DataPreviewDialog
 from mammoview.gui.research.panes.deferred import Deferred
+from mammoview.gui.research.setup.compare_form import CompareForm
 from mammoview.gui.research.setup.setup_panel import TRAIN
+from mammoview.gui.research.setup.train_form import TrainForm
 from mammoview.gui.research.workspace import ResearchWorkspace
 from tests.support.experiments import make_table
 
 LEFT = Qt.MouseButton.LeftButton
 
 
+def position_of(view, x, y):
+    """Where a pair of the figure's values lies in the widget."""
+    return QPointF(*map(float, view._marks.pixels(x, y))) + QPointF(view._box.pos())
+
+
 def click_at(qtbot, view, x, y):
-    qtbot.mouseClick(view.viewport(), LEFT, pos=view.position_of(x, y).toPoint())
+    qtbot.mouseClick(view.viewport(), LEFT, pos=position_of(view, x, y).toPoint())
 
 
 def named(figure, name):
@@ -33,7 +40,7 @@ class Bench:
             workspace.area,
             workspace.data,
         )
-        self.form = self.setup.compare_form
+        self.form = self.setup.form(CompareForm)
         self.settle()
 
     def wait(self, condition):
@@ -107,7 +114,7 @@ class Bench:
 
     def fill_in_training(self, reducer="moae", dim=3, **parameters):
         self.setup.tabs.setCurrentIndex(TRAIN)
-        form = self.setup.train_form
+        form = self.setup.form(TrainForm)
         self.settle()
         self.choose(form.reducer, reducer)
         self.type(form.dim.editor, dim)

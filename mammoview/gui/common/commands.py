@@ -31,6 +31,11 @@ def section(name: str, *commands: Command) -> Iterator[Command]:
     return (replace(command, section=name) for command in commands)
 
 
+def keys_of(action: QAction) -> str:
+    """Its shortcut as this system writes it, or nothing."""
+    return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+
+
 class CommandSet(QObject):
     """The QActions of a list of commands, by id."""
 
@@ -53,7 +58,7 @@ class CommandSet(QObject):
         action = QAction(command.title, self)
         action.setShortcut(QKeySequence(command.shortcut))
         action.setStatusTip(command.tip)
-        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        keys = keys_of(action)
         action.setToolTip((command.tip or action.iconText()) + (f" ({keys})" if keys else ""))
         if command.checked is None:
             action.triggered.connect(lambda: command.run())

@@ -1,6 +1,6 @@
 """The standard modal dialogs, in one object that tests can replace."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -48,13 +48,13 @@ class Dialogs:
         return self._choose(title, QFileDialog.FileMode.ExistingFiles, filters)
 
     def open_file(self, title: str, filters: str = "") -> Path | None:
-        return _first(self._choose(title, QFileDialog.FileMode.ExistingFile, filters))
+        return next(iter(self._choose(title, QFileDialog.FileMode.ExistingFile, filters)), None)
 
     def open_folder(self, title: str) -> Path | None:
-        return _first(self._choose(title, QFileDialog.FileMode.Directory))
+        return next(iter(self._choose(title, QFileDialog.FileMode.Directory)), None)
 
     def save_file(self, title: str, suggested_name: str, filters: str = "") -> Path | None:
-        return _first(self._choose(title, QFileDialog.FileMode.AnyFile, filters, suggested_name))
+        return next(iter(self._choose(title, QFileDialog.FileMode.AnyFile, filters, suggested_name)), None)
 
     def choose_output(
         self, title: str, suggested_name: str, filters: str, kind: OutputKind, inputs: Iterable[Path] = ()
@@ -84,7 +84,3 @@ class Dialogs:
         box = QMessageBox(icon, "MammoView", text, parent=QApplication.activeWindow())
         box.setTextFormat(Qt.TextFormat.PlainText)
         return box
-
-
-def _first(paths: Sequence[Path]) -> Path | None:
-    return paths[0] if paths else None

@@ -5,7 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QProgressBar, QPushButton, QWidget
+
+from mammoview.gui.common.layouts import STRETCH, column, row
+
+_STEPS = 1000
 
 
 def plain_label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
@@ -16,6 +20,12 @@ def plain_label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
     label.setWordWrap(wrap)
     label.setProperty("role", role)
     return label
+
+
+def show_text(label: QLabel, text: str) -> None:
+    """Sets a label's text, and hides the label while it has none."""
+    label.setText(text)
+    label.setVisible(bool(text))
 
 
 def push_button(title: str, on_click: Callable[[], object], *, primary: bool = False) -> QPushButton:
@@ -35,19 +45,25 @@ def grey_image(pixels: np.ndarray) -> QImage:
 class EmptyPane(QWidget):
     """Stands where there is nothing to show yet, and says what to do next."""
 
-    def __init__(self, title: str, advice: str, *buttons: QPushButton) -> None:
+    def __init__(self, title: str, advice: str, *buttons: QPushButton, role: str = "title") -> None:
         super().__init__()
-        self.title, self.advice = plain_label(title, "title"), plain_label(advice, "muted")
-        layout = QVBoxLayout(self)
-        layout.setSpacing(10)
-        layout.addStretch()
+        self.title, self.advice = plain_label(title, role), plain_label(advice, "muted")
         for label in (self.title, self.advice):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            layout.addWidget(label)
         for button in buttons:
             button.setMinimumWidth(240)
-            layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignHCenter)
-        layout.addStretch()
+        centred = (row(STRETCH, button, STRETCH) for button in buttons)
+        self.setLayout(column(STRETCH, self.title, self.advice, *centred, STRETCH, spacing=10))
+
+
+class ProgressBar(QProgressBar):
+    def __init__(self) -> None:
+        super().__init__(textVisible=False)
+
+    def show_fraction(self, fraction: float, _message: str = "") -> None:
+        """Suits a job's `progressed`. At 0 the bar only shows that work goes on."""
+        self.setMaximum(_STEPS if fraction else 0)
+        self.setValue(round(fraction * _STEPS))
 
 
 def rough_duration(seconds: float) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from mammoview.gui.common import theme
+from mammoview.gui.common.layouts import column, row
 from mammoview.gui.common.text_table import TextTable
 from mammoview.gui.common.widgets import push_button
 
@@ -21,8 +22,8 @@ class ChoiceTable(TextTable):
     def __init__(self, header: Sequence[str], widths: Sequence[int], offers: Offers) -> None:
         last = self._last = len(header) - 1
 
-        def colour(row: int, column: int, role: int) -> QColor | None:
-            return QColor(theme.ACCENT) if column == last and role == Qt.ItemDataRole.ForegroundRole else None
+        def colour(_: int, place: int, role: int) -> QColor | None:
+            return QColor(theme.ACCENT) if place == last and role == Qt.ItemDataRole.ForegroundRole else None
 
         super().__init__(header, widths, extra=colour)
         self._offers, self._offered = offers, list[int]()
@@ -65,13 +66,7 @@ class SearchableChoices(QWidget):
         self.search = QLineEdit(placeholderText=prompt, clearButtonEnabled=True)
         self.button = push_button("", self._offer)
         self.button.setAutoDefault(False)
-        heading = QHBoxLayout()
-        heading.addWidget(self.search, 1)
-        heading.addWidget(self.button)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 6, 0, 0)
-        layout.addLayout(heading)
-        layout.addWidget(table)
+        self.setLayout(column(row((self.search, 1), self.button), table, margins=(0, 6, 0, 0)))
         self.search.textChanged.connect(self._search)
         table.selectionModel().selectionChanged.connect(self._count)
         table.model().modelReset.connect(self._count)

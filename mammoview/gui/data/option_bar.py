@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 
-from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from mammoview.datasets.options import DataOptions
+from mammoview.gui.common.layouts import NO_MARGINS, row
 
 _CHOICES: dict[str, dict[object, str]] = {
     "lesions": {"all": "All lesions", "masses": "Masses only", "calcifications": "Calcifications only"},
@@ -21,14 +22,12 @@ class OptionBar(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
         self.boxes = {field: QComboBox() for field in _CHOICES}
         for field, box in self.boxes.items():
             for value, title in _CHOICES[field].items():
                 box.addItem(title, value)
             box.activated.connect(self._report)
-            layout.addWidget(box)
+        self.setLayout(row(*self.boxes.values(), margins=NO_MARGINS))
         self.offer((), DataOptions())
 
     def offer(self, fields: Collection[str], options: DataOptions) -> None:
@@ -36,6 +35,5 @@ class OptionBar(QWidget):
             box.setVisible(field in fields)
             box.setCurrentIndex(box.findData(getattr(options, field)))
 
-    @Slot()
     def _report(self) -> None:
         self.changed.emit({field: box.currentData() for field, box in self.boxes.items() if box is self.sender()})

@@ -10,13 +10,11 @@ from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
-    QHBoxLayout,
+    QLayout,
     QMenu,
     QPlainTextEdit,
-    QProgressBar,
     QPushButton,
     QTabWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -27,8 +25,9 @@ from mammoview.datasets.options import CARRIED, FEATURE, IGNORED, ROLES, DataOpt
 from mammoview.gui.common import theme
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
+from mammoview.gui.common.layouts import STRETCH, column, row
 from mammoview.gui.common.text_table import TextTable
-from mammoview.gui.common.widgets import plain_label, push_button
+from mammoview.gui.common.widgets import ProgressBar, plain_label, push_button, show_text
 from mammoview.gui.data.choice_table import ChoiceTable, SearchableChoices
 from mammoview.gui.data.option_bar import OptionBar
 from mammoview.gui.data.patch_sheet import PatchSheet
@@ -58,39 +57,26 @@ class DataPreviewDialog(QDialog):
         self.resize(1080, 640)
         self.headline, self.status = plain_label("Reading the data", "title"), plain_label(role="warning")
         self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._bar = QProgressBar(textVisible=False)
+        self._bar = ProgressBar()
         self.option_bar = OptionBar()
         self.option_bar.changed.connect(self._change)
         self.answer_buttons: list[QPushButton] = []
-        self._answers = QHBoxLayout()
-        self._answers.addStretch()
-        body = QHBoxLayout()
-        body.addLayout(self._build_overview(), 1)
-        body.addWidget(self._build_tabs(), 2)
-        layout = QVBoxLayout(self)
-        for widget in self.headline, self._bar, self.status:
-            layout.addWidget(widget)
-        layout.addLayout(self._answers)
-        layout.addLayout(body, 1)
-        layout.addWidget(self.credit)
-        layout.addLayout(self._build_buttons())
+        self._answers = row(STRETCH)
+        self.credit = plain_label(role="muted")
+        body = row((self._build_overview(), 1), (self._build_tabs(), 2))
+        self.setLayout(
+            column(self.headline, self._bar, self.status, self._answers, (body, 1), self.credit, self._build_buttons())
+        )
         self.finished.connect(self._end)
         self._read()
 
-    def _build_overview(self) -> QVBoxLayout:
+    def _build_overview(self) -> QLayout:
         self.target = QComboBox()
         self.target.textActivated.connect(self._set_target)
         self.classes = TextTable(("Class", "Cases", "Patients"), (0, 75, 90))
         self.notes = QPlainTextEdit(readOnly=True)
-        self.credit = plain_label(role="muted")
-        choice = QHBoxLayout()
-        choice.addWidget(plain_label("Count and check by", wrap=False))
-        choice.addWidget(self.target, 1)
-        column = QVBoxLayout()
-        column.addLayout(choice)
-        column.addWidget(self.classes, 1)
-        column.addWidget(self.notes, 1)
-        return column
+        choice = row(plain_label("Count and check by", wrap=False), (self.target, 1))
+        return column(choice, (self.classes, 1), (self.notes, 1))
 
     def _build_tabs(self) -> QTabWidget:
         self.patches = PatchSheet()
@@ -101,16 +87,13 @@ class DataPreviewDialog(QDialog):
         self.labels.chosen.connect(self._set_meaning)
         self.skipped = TextTable(("Where", "Why"), (0, 0))
         self.tabs = QTabWidget()
-        for page, title in (
-            (self.patches, "Patches"),
-            (self.column_search, "Columns"),
-            (self.labels, "Labels"),
-            (self.skipped, "Skipped"),
-        ):
-            self.tabs.addTab(page, title)
+        self.tabs.addTab(self.patches, "Patches")
+        self.tabs.addTab(self.column_search, "Columns")
+        self.tabs.addTab(self.labels, "Labels")
+        self.tabs.addTab(self.skipped, "Skipped")
         return self.tabs
 
-    def _build_buttons(self) -> QHBoxLayout:
+    def _build_buttons(self) -> QLayout:
         self.pool_button = QPushButton("Pool with")
         menu = QMenu(self.pool_button)
         menu.addAction("A folder…", self._pool_folder)
@@ -119,24 +102,19 @@ class DataPreviewDialog(QDialog):
         self.reset_button = push_button("Undo my choices", self._reset)
         self.use_button = push_button("Use this data", self.accept, primary=True)
         self.use_button.setDefault(True)
-        row = QHBoxLayout()
-        row.addWidget(self.pool_button)
-        row.addWidget(self.option_bar)
-        row.addWidget(self.reset_button)
-        row.addStretch()
-        row.addWidget(push_button("Cancel", self.reject))
-        row.addWidget(self.use_button)
-        return row
+        cancel = push_button("Cancel", self.reject)
+        return row(self.pool_button, self.option_bar, self.reset_button, STRETCH, cancel, self.use_button)
 
     @Slot()
     def _read(self) -> None:
         self.reset_button.setVisible(self.options != DataOptions())
         self._show_answers({})
         self.use_button.setEnabled(False)
-        self._bar.setValue(0)
+        self._bar.show_fraction(0)
         self._bar.show()
         work = partial(_preview, tuple(self.paths), self.options, self._chosen_target)
-        self._reading.start("Reading the data", work, self._show, self._show_error).progressed.connect(self._advance)
+        job = self._reading.start("Reading the data", work, self._show, self._show_error)
+        job.progressed.connect(self._bar.show_fraction)
 
     @Slot(object)
     def _change(self, changes: Mapping[str, Any]) -> None:
@@ -147,15 +125,10 @@ class DataPreviewDialog(QDialog):
         self.options = DataOptions()
         self._read()
 
-    @Slot(float, str)
-    def _advance(self, fraction: float, message: str) -> None:
-        self._bar.setValue(round(100 * fraction))
-
     @Slot(str)
     def _show_error(self, message: str) -> None:
         self._bar.hide()
-        self.status.setText(message)
-        self.status.setVisible(bool(message))
+        show_text(self.status, message)
         if message:
             self.headline.setText("This data cannot be read as it is")
 
@@ -189,16 +162,11 @@ class DataPreviewDialog(QDialog):
 
     def _show_choices(self, preview: "Preview") -> None:
         left_out = set(preview.summary.left_out if preview.summary else ())
-        self.columns.show_choices(
-            [
-                (
-                    column.title,
-                    column.first_cells,
-                    "left out" if column.title.lower() in left_out else _ROLE_TITLES[column.role],
-                )
-                for column in preview.columns
-            ]
-        )
+
+        def holds(title: str, role: str) -> str:
+            return "left out" if title.lower() in left_out else _ROLE_TITLES[role]
+
+        self.columns.show_choices([(one.title, one.first_cells, holds(one.title, one.role)) for one in preview.columns])
         titles = {None: "not known", "": _NO_LABEL}
         self.labels.show_choices(
             [(label.kind, label.word, titles.get(label.meaning, str(label.meaning))) for label in preview.labels]
@@ -211,8 +179,7 @@ class DataPreviewDialog(QDialog):
         self.classes.show_rows([(count.label, count.cases, count.patients) for count in classes], header)
         self.skipped.show_rows([(row.where, row.reason) for row in skipped])
         self.tabs.setTabText(_SKIPPED, f"Skipped ({len(skipped):,})")
-        self.credit.setText(summary.credit if summary else "")
-        self.credit.setVisible(bool(self.credit.text()))
+        show_text(self.credit, summary.credit if summary else "")
         self.notes.setVisible(summary is not None)
         if summary:
             self.headline.setText(summary.headline)

@@ -3,12 +3,13 @@
 from html import escape
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout
+from PySide6.QtWidgets import QApplication, QTextBrowser
 
 from mammoview.core.progress import Progress
 from mammoview.gui.common import theme
 from mammoview.gui.common.context import AppContext
+from mammoview.gui.common.form_dialog import FormDialog
+from mammoview.gui.common.latest_job import LatestJob
 
 if TYPE_CHECKING:
     from mammoview.models.model import Model
@@ -21,27 +22,18 @@ class CardView(QTextBrowser):
         self.document().setDocumentMargin(14)
 
 
-class CardDialog(QDialog):
-    """Of the model in use."""
+class CardDialog(FormDialog):
+    """The card of the model in use."""
 
     def __init__(self, context: AppContext) -> None:
-        super().__init__(QApplication.activeWindow())
-        self.setWindowTitle("Model card")
-        self.resize(760, 640)
+        super().__init__(QApplication.activeWindow(), "Model card")
         self.card = CardView()
         self.card.setPlainText("Loading the model…")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.card)
-        layout.addWidget(buttons)
-        job = context.jobs.start("Loading the model", _active_card, quiet=True)
-        job.done.connect(self._show_card)
-        job.failed.connect(self.card.setPlainText)
-
-    @Slot(object)
-    def _show_card(self, html: str) -> None:
-        self.card.setHtml(html)
+        self.form.addRow(self.card)
+        self.end_with()
+        self.resize(760, 640)
+        loading = LatestJob(context, self, quiet=True)
+        loading.start("Loading the model", _active_card, self.card.setHtml, self.card.setPlainText)
 
 
 def _active_card(progress: Progress) -> str:

@@ -27,7 +27,4 @@ def import_model_file(context: AppContext, path: Path) -> None:
         install_model(model)
         return f"Now using the model {model.name}."
 
-    job = context.jobs.start("Importing a model", install)
-    job.done.connect(lambda message: context.status_posted.emit(message))
-    job.done.connect(context.model_changed)
-    job.failed.connect(context.dialogs.error)
+    context.start_job("Importing a model", install, context.status_posted.emit).done.connect(context.model_changed)

@@ -6,41 +6,29 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QApplication, QDialog, QHBoxLayout, QListWidget, QProgressBar, QVBoxLayout
+from PySide6.QtWidgets import QApplication, QDialog, QListWidget
 
 from mammoview.core.progress import Progress
 from mammoview.features.deep import weights
 from mammoview.gui.common.context import AppContext
-from mammoview.gui.common.jobs import Job
-from mammoview.gui.common.widgets import plain_label, push_button
+from mammoview.gui.common.latest_job import LatestJob
+from mammoview.gui.common.layouts import column, row
+from mammoview.gui.common.widgets import ProgressBar, plain_label, push_button, show_text
 from mammoview.gui.models.card_dialog import CardView, card_html
 
 if TYPE_CHECKING:
     from mammoview.models.library.installed import ListedModel
 
 _FILTER = "MammoView models (*.mvmodel)"
-_STEPS = 1000
 Change = Callable[[ModuleType, Progress], object]  # is given the library's module, which only a job may import
 
 
 @dataclass(frozen=True)
-class _Row:
-    key: str
-    name: str
-    bundled: bool
-    active: bool
-    problem: str
-    card: str
-
-    @classmethod
-    def of(cls, listed: "ListedModel") -> "_Row":
-        name, card = (listed.model.name, card_html(listed.model)) if listed.model else (listed.key, "")
-        return cls(listed.key, name, listed.bundled, listed.active, listed.problem, card)
-
-
-@dataclass(frozen=True)
 class _Listing:
-    rows: list[_Row]
+    """`cards` has each model's card as HTML, by its key."""
+
+    models: list["ListedModel"]
+    cards: dict[str, str]
     has_network: bool
 
 
@@ -50,8 +38,8 @@ class ModelManager(QDialog):
         self.setWindowTitle("Models")
         self.resize(1040, 640)
         self._context = context
-        self._rows: list[_Row] = []
-        self._job: Job | None = None
+        self._listing = _Listing([], {}, has_network=False)
+        self._job = LatestJob(context, self, quiet=True)
         self.models, self.card, self.problem = QListWidget(), CardView(), plain_label(role="warning")
         self.models.setWordWrap(True)
         self.models.setSpacing(2)
@@ -63,55 +51,45 @@ class ModelManager(QDialog):
         self.network = plain_label(role="muted")
         self.fetch = push_button(f"Download ({weights.SIZE_BYTES / 1e6:.0f} MB)", self._fetch)
         self.from_folder = push_button("From a folder…", self._take_from_folder)
-        self.bar = QProgressBar(maximum=_STEPS, textVisible=False)
+        self.bar = ProgressBar()
         self.stop = push_button("Cancel", self._cancel)
-        self._lay_out()
+        side = column(self.models, self.problem, self.use, row(self.add, self.export, self.remove))
+        close = push_button("Close", self.reject)
+        foot = row((self.network, 1), self.bar, self.stop, self.fetch, self.from_folder, close)
+        self.setLayout(column((row((side, 2), (self.card, 5)), 1), foot))
         for widget in (self.fetch, self.from_folder, self.bar, self.stop, self.problem):
             widget.hide()
         self.finished.connect(self._cancel)
+        self._job.changed.connect(self._show_current)
         self._apply(None)
 
-    def _lay_out(self) -> None:
-        files, side, body, foot = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
-        for button in (self.add, self.export, self.remove):
-            files.addWidget(button)
-        for part in (self.models, self.problem, self.use):
-            side.addWidget(part)
-        side.addLayout(files)
-        body.addLayout(side, stretch=2)
-        body.addWidget(self.card, stretch=5)
-        foot.addWidget(self.network, stretch=1)
-        for widget in (self.bar, self.stop, self.fetch, self.from_folder, push_button("Close", self.reject)):
-            foot.addWidget(widget)
-        layout = QVBoxLayout(self)
-        layout.addLayout(body, stretch=1)
-        layout.addLayout(foot)
-
     @property
-    def _current(self) -> _Row | None:
-        return self._rows[self.models.currentRow()] if self.models.currentRow() >= 0 else None
+    def _current(self) -> "ListedModel | None":
+        return self._listing.models[self.models.currentRow()] if self.models.currentRow() >= 0 else None
 
     def _use(self) -> None:
-        if row := self._current:
-            self._apply(lambda installed, _: installed.choose_model(row.key))
+        if listed := self._current:
+            self._apply(lambda installed, _: installed.choose_model(listed.key))
 
     def _import(self) -> None:
         if path := self._context.dialogs.open_file("Import a model", _FILTER):
             self._apply(lambda installed, _: installed.import_model(path))
 
     def _export(self) -> None:
-        row = self._current
-        if row and (path := self._context.dialogs.save_file("Export the model", f"{row.key}.mvmodel", _FILTER)):
-            self._apply(lambda installed, _: installed.export_model(row.key, path))
+        listed = self._current
+        if listed and (path := self._context.dialogs.save_file("Export the model", f"{listed.key}.mvmodel", _FILTER)):
+            self._apply(lambda installed, _: installed.export_model(listed.key, path))
 
     def _remove(self) -> None:
-        row = self._current
-        if row and self._context.dialogs.confirm(f"Delete the model {row.name}? This cannot be undone.", "Delete"):
-            self._apply(lambda installed, _: installed.remove_model(row.key))
+        listed = self._current
+        if listed and self._context.dialogs.confirm(
+            f"Delete the model {_name_of(listed)}? This cannot be undone.", "Delete"
+        ):
+            self._apply(lambda installed, _: installed.remove_model(listed.key))
 
     def _fetch(self) -> None:
         self._apply(lambda _, progress: weights.fetch_weights(progress))
-        self.bar.reset()
+        self.bar.show_fraction(0)
         self.bar.show()
         self.stop.show()
 
@@ -121,8 +99,8 @@ class ModelManager(QDialog):
 
     @Slot()
     def _cancel(self) -> None:
-        if self._job and self.stop.isVisibleTo(self):
-            self._job.cancel()
+        if self.stop.isVisibleTo(self):
+            self._job.stop()
 
     def _apply(self, change: Change | None) -> None:
         """Make a change in a job, and list the models as they are after it."""
@@ -132,23 +110,14 @@ class ModelManager(QDialog):
 
             if change:
                 change(installed, progress)
-            network = weights.find_weights()
-            return _Listing(
-                [*map(_Row.of, installed.list_models())], network is not None and weights.is_intact(network)
-            )
+            models, network = installed.list_models(), weights.find_weights()
+            cards = {listed.key: card_html(listed.model) for listed in models if listed.model}
+            return _Listing(models, cards, network is not None and weights.is_intact(network))
 
-        self._job = job = self._context.jobs.start("Models", work, quiet=True)
-        job.progressed.connect(self._show_progress)
-        job.done.connect(self._show_listing)
-        job.failed.connect(self._context.dialogs.error)
-        job.ended.connect(self._end)
+        job = self._job.start("Models", work, self._show_listing)
+        job.progressed.connect(self.bar.show_fraction)
         if change:
             job.done.connect(self._context.model_changed)
-        self._update_controls()
-
-    @Slot(float, str)
-    def _show_progress(self, fraction: float, message: str) -> None:
-        self.bar.setValue(round(fraction * _STEPS))
 
     @Slot(object)
     def _show_listing(self, listing: _Listing) -> None:
@@ -160,35 +129,29 @@ class ModelManager(QDialog):
         self.network.setText(f"The pretrained network ({weights.REPOSITORY}) {state}")
         self.fetch.setVisible(not listing.has_network)
         self.from_folder.setVisible(not listing.has_network)
-        rows = listing.rows
-        keys, known = [row.key for row in rows], {row.key for row in self._rows}
+        keys, known = [listed.key for listed in listing.models], {listed.key for listed in self._listing.models}
         added = [key for key in keys if known and key not in known]
         selected = [self._current.key] if self._current else []
-        wanted = [key for key in (*added, *selected, *(row.key for row in rows if row.active), *keys) if key in keys]
+        active = [listed.key for listed in listing.models if listed.active]
         self.models.clear()
-        self._rows = rows
-        self.models.addItems([row.name + ("  (in use)" if row.active else "") for row in rows])
-        self.models.setCurrentRow(keys.index(wanted[0]))
+        self._listing = listing
+        self.models.addItems([_name_of(listed) + "  (in use)" * listed.active for listed in listing.models])
+        self.models.setCurrentRow(next(keys.index(key) for key in (*added, *selected, *active, *keys) if key in keys))
 
     @Slot()
     def _show_current(self) -> None:
-        row = self._current
-        self.card.setHtml(row.card if row else "")
-        self.problem.setText(f"Not usable: {row.problem}" if row and row.problem else "")
-        self.problem.setVisible(bool(self.problem.text()))
-        self._update_controls()
-
-    @Slot()
-    def _end(self) -> None:
-        self._job = None
-        self.bar.hide()
-        self.stop.hide()
-        self._update_controls()
-
-    def _update_controls(self) -> None:
-        idle, row = self._job is None, self._current
-        self.use.setEnabled(idle and row is not None and not row.active and not row.problem)
-        self.export.setEnabled(idle and row is not None)
-        self.remove.setEnabled(idle and row is not None and not row.bundled)
+        idle, listed = not self._job.busy, self._current
+        self.card.setHtml(self._listing.cards.get(listed.key, "") if listed else "")
+        show_text(self.problem, f"Not usable: {listed.problem}" if listed and listed.problem else "")
+        self.use.setEnabled(idle and listed is not None and not listed.active and not listed.problem)
+        self.export.setEnabled(idle and listed is not None)
+        self.remove.setEnabled(idle and listed is not None and not listed.bundled)
         for button in (self.add, self.fetch, self.from_folder):
             button.setEnabled(idle)
+        if idle:
+            self.bar.hide()
+            self.stop.hide()
+
+
+def _name_of(listed: "ListedModel") -> str:
+    return listed.model.name if listed.model else listed.key

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
 
 from mammoview.core.labels import ASSESSMENT_COLOURS, DENSITY_LETTERS, MALIGNANT
 from mammoview.gui.common import theme
 from mammoview.gui.common.context import AppContext
-from mammoview.gui.common.widgets import grey_image, plain_label, push_button
+from mammoview.gui.common.layouts import NO_MARGINS, STRETCH, column, row
+from mammoview.gui.common.widgets import grey_image, plain_label, push_button, show_text
 from mammoview.gui.models.dialogs import show_model_card
 from mammoview.gui.models.suspicion_scale import SuspicionScale
 from mammoview.reviews.prediction import Prediction
@@ -51,8 +52,8 @@ class ProbabilityBars(QWidget):
         with QPainter(self) as painter:
             painter.setPen(QColor(theme.MUTED))
             painter.drawText(QRectF(0, 0, self.width(), line), align.AlignVCenter, self.title)
-            for row, (label, share) in enumerate(self.probabilities.items(), start=1):
-                text = QRectF(0, row * line, self.width(), line)
+            for number, (label, share) in enumerate(self.probabilities.items(), start=1):
+                text = QRectF(0, number * line, self.width(), line)
                 painter.setPen(QColor(theme.TEXT if share == highest else theme.MUTED))
                 painter.drawText(
                     text, align.AlignVCenter, metrics.elidedText(label, Qt.TextElideMode.ElideRight, names)
@@ -96,11 +97,11 @@ class PredictionView(QWidget):
         self.patch.setVisible(patch is not None)
         if patch is not None:
             self.patch.setPixmap(QPixmap.fromImage(grey_image(np.rint(patch * 255))))
-        _set_text(self.label, prediction.headline)
-        _set_text(self.meaning, _meaning(prediction))
+        show_text(self.label, prediction.headline)
+        show_text(self.meaning, _meaning(prediction))
         from_image = (prediction.image_assessment or {}).get(MALIGNANT)
         self.scale.point_at(prediction.suspicion if prediction.level else None, from_image)
-        _set_text(self.detail, "\n".join(_details(prediction)))
+        show_text(self.detail, "\n".join(_details(prediction)))
         self.classes.show_probabilities(prediction.probabilities if prediction.suspicion is None else None)
         self._show_warnings()
         self.overrule.setVisible(prediction.doubted_image)
@@ -112,7 +113,7 @@ class PredictionView(QWidget):
         self.show_prediction(Prediction(None))
         self.prediction = None
         self.label.hide()
-        _set_text(self.detail, text)
+        show_text(self.detail, text)
 
     def clear(self) -> None:
         self.show_message("")
@@ -125,24 +126,13 @@ class PredictionView(QWidget):
         self.fold.setArrowType(Qt.ArrowType.DownArrow if self.fold.isChecked() else Qt.ArrowType.RightArrow)
         self.fold.setText(f"{len(warnings)} warning{'s' * (len(warnings) > 1)}")
         self.fold.setToolTip("\n".join(warnings))
-        _set_text(self.warnings, "\n".join(warnings) if self.fold.isChecked() or not folds else "")
+        show_text(self.warnings, "\n".join(warnings) if self.fold.isChecked() or not folds else "")
 
     def _lay_out(self) -> None:
-        words, top, buttons, layout = QVBoxLayout(), QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        words.setSpacing(3)
-        for widget in (self.label, self.scale, self.meaning):
-            words.addWidget(widget)
-        words.addStretch()
-        top.addWidget(self.patch, alignment=Qt.AlignmentFlag.AlignTop)
-        top.addLayout(words, stretch=1)
-        buttons.addWidget(self.reliability)
-        buttons.addWidget(self.similar)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        layout.addLayout(top)
-        for part in (self.detail, self.classes, self.fold, self.warnings, self.overrule):
-            layout.addWidget(part)
-        layout.addLayout(buttons)
+        words = column(self.label, self.scale, self.meaning, STRETCH, spacing=3)
+        top = row(column(self.patch, STRETCH), (words, 1))
+        below = (self.detail, self.classes, self.fold, self.warnings, self.overrule)
+        self.setLayout(column(top, *below, row(self.reliability, self.similar), margins=NO_MARGINS, spacing=4))
 
 
 def _meaning(prediction: Prediction) -> str:
@@ -164,8 +154,3 @@ def _details(prediction: Prediction) -> Iterator[str]:
         grade = max(density, key=density.__getitem__)
         yield f"Breast density: {DENSITY_LETTERS.get(grade, grade)} ({percent(density[grade])})."
     yield f"Model: {prediction.model_name}" + (f", from {prediction.views} views" if prediction.views > 1 else "")
-
-
-def _set_text(label: QLabel, text: str) -> None:
-    label.setText(text)
-    label.setVisible(bool(text))

@@ -30,6 +30,8 @@ from mammoview.gui.research.setup.data_panel import DataPanel
 from mammoview.gui.research.setup.setup_panel import COMPARE, TRAIN, SetupPanel
 from mammoview.reduction.catalog import REDUCERS
 
+_STOP_TIP = "Stop, and keep what has been done"
+
 
 class ResearchWorkspace(Workspace):
     gestures = (
@@ -104,25 +106,22 @@ class ResearchWorkspace(Workspace):
     def _declare_commands(self) -> list[Command]:
         data, setup, exports, results, bar = self.data, self.setup, self.exports, self.results, self.area.selection
 
-        def has_data() -> bool:
-            return data.table is not None
-
         def is_scored() -> bool:
             return bool(results.scores and results.scores.summary.overall)
-
-        def has_selection() -> bool:
-            return results.selection is not None
 
         def can_audit() -> bool:
             return is_scored() and not self.runner.latest_job.busy
 
         scored = partial(Command, possible=is_scored)
+        loaded = partial(Command, possible=lambda: data.table is not None)
+        selected = partial(Command, possible=lambda: results.selection)
+        starting = partial(Command, possible=lambda: setup.can_start)
         plots, tables, papers = "File/Export a plot", "File/Export the table on show", "File/Export as in the papers"
         return [
             Command("folder", "File", "Open a collection…", data.open_folder, "Ctrl+Shift+O"),
             Command("files", "File", "Open a table or manifest…", data.open_files, "Ctrl+O"),
             Command("sample", "File", "Open the sample table", partial(data.open_sample, sample_table_path())),
-            Command("notes", "File", "Notes on the data", data.show_notes, possible=has_data),
+            loaded("notes", "File", "Notes on the data", data.show_notes),
             Command("run", "File", "Open a run…", self._open_run),
             *section(
                 "export",
@@ -147,47 +146,20 @@ class ResearchWorkspace(Workspace):
                 ),
                 scored("methods", "File", "Export the methods text…", exports.methods_text),
                 scored("predictions", "File", "Export the predictions…", exports.predictions),
-                Command("codes", "File", "Export the codes…", exports.codes, possible=has_selection),
-                Command("features", "File", "Export the features…", exports.features, possible=has_data),
+                selected("codes", "File", "Export the codes…", exports.codes),
+                loaded("features", "File", "Export the features…", exports.features),
             ),
-            Command(
-                "compare",
-                "Experiment",
-                "Compare",
-                partial(setup.start, COMPARE),
-                "Ctrl+R",
-                possible=lambda: setup.can_start,
-            ),
-            Command(
-                "train",
-                "Experiment",
-                "Train one",
-                partial(setup.start, TRAIN),
-                "Ctrl+T",
-                possible=lambda: setup.can_start,
-            ),
-            Command(
-                "stop",
-                "Experiment",
-                "Stop",
-                setup.stop,
-                tip="Stop, and keep what has been done",
-                possible=lambda: setup.can_stop,
-            ),
+            starting("compare", "Experiment", "Compare", partial(setup.start, COMPARE), "Ctrl+R"),
+            starting("train", "Experiment", "Train one", partial(setup.start, TRAIN), "Ctrl+T"),
+            Command("stop", "Experiment", "Stop", setup.stop, tip=_STOP_TIP, possible=lambda: setup.can_stop),
             *section(
                 "more",
-                Command("importance", "Experiment", "Measure importance", self._importance, possible=has_selection),
+                selected("importance", "Experiment", "Measure importance", self._importance),
                 Command("audit", "Experiment", "Run the leakage audit", self._audit, possible=can_audit),
-                Command(
-                    "copy",
-                    "Experiment",
-                    "Copy the selection into Train one",
-                    self._copy_selection,
-                    possible=has_selection,
-                ),
+                selected("copy", "Experiment", "Copy the selection into Train one", self._copy_selection),
             ),
             Command("use", "Model", "Use in Review", bar.use_in_review, "Ctrl+U", possible=bar.use_button.isEnabled),
-            Command("save", "Model", "Save the model…", bar.save_model, "Ctrl+S", possible=has_selection),
+            selected("save", "Model", "Save the model…", bar.save_model, "Ctrl+S"),
         ]
 
     def _may_interrupt(self) -> bool:
@@ -199,11 +171,11 @@ class ResearchWorkspace(Workspace):
             self.open_paths([path])
 
     def _audit(self) -> None:
-        self.area.scores.audit()
+        self.area.scores().audit()
 
     def _importance(self) -> None:
         self._show_results("Features")
-        self.area.features.measure()
+        self.area.features().measure()
 
     def _copy_selection(self) -> None:
         if selection := self.results.selection:

@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 
 from mammoview.gui.data.preview_dialog import DataPreviewDialog
 from tests.support.collections import noise, write_image, write_patches, write_rows
@@ -12,7 +13,10 @@ def preview(context):
         dialog.open()
         return dialog
 
-    return open_dialog
+    yield open_dialog
+    for dialog in QApplication.topLevelWidgets():
+        if isinstance(dialog, DataPreviewDialog):
+            dialog.close()
 
 
 @pytest.fixture

@@ -76,7 +76,10 @@ def test_similar_cases_come_from_the_chosen_manifest_which_is_remembered(qtbot, 
         if context.dialogs.paths:
             click(qtbot, context, dialog.file)
         settle(qtbot, context)
-        assert [dialog.cases.item(row).text() for row in range(dialog.cases.count())] == ["This finding", "Malignant"]
+        assert [dialog.cases.tile_at(row).title for row in range(dialog.cases.model().rowCount())] == [
+            "This finding",
+            "Malignant",
+        ]
 
 
 def test_measured_sensitivity_is_one_click_away(qtbot, context):

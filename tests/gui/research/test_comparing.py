@@ -25,7 +25,7 @@ def test_curves_show_the_scores_of_the_same_experiment_run_without_a_window(benc
     bench.compare(reducers=("pca", "isomap", "none"))
     alone = make_run(reducers=("pca",), folds=3)
     marks = [alone.marks[Point("pca", "knn", dim)] for dim in (2, 4)]
-    figure = bench.drawn(bench.area.curves)
+    figure = bench.drawn(bench.area.plot("Curves"))
     pca = named(figure, "PCA")
     assert pca.x.tolist() == [2, 4]
     assert pca.y.tolist() == [mark.means["score"] for mark in marks]
@@ -42,28 +42,32 @@ def test_points_arrive_while_the_run_goes_on_and_stop_keeps_them(bench):
         bench.type(bench.form.parameters.fields[f"moae.{name}"].editor, value)
     bench.press(bench.setup.start_button)
     bench.wait(lambda: bench.results.front and bench.results.run.is_scored(Point("pca", "knn", 4)))
-    assert len(named(bench.drawn(bench.area.curves), "PCA").x) == 2
-    assert "fold 1 of 3" in bench.drawn(bench.area.front).subject
+    assert len(named(bench.drawn(bench.area.plot("Curves")), "PCA").x) == 2
+    assert "fold 1 of 3" in bench.drawn(bench.area.plot("Pareto front")).subject
     assert not bench.setup.start_button.isEnabled()
     bench.press(bench.setup.stop_button)
     bench.settle()
-    assert column(bench.area.scores.view, 0) == ["PCA + k-NN"]
+    assert column(bench.area.scores().view, 0) == ["PCA + k-NN"]
     assert bench.results.selection.network
 
 
 def test_a_point_of_a_curve_fills_the_other_panes(bench):
     bench.compare(reducers=("pca",), dims="1 4 8")
-    pca = named(bench.drawn(bench.area.curves), "PCA")
+    pca = named(bench.drawn(bench.area.plot("Curves")), "PCA")
     index = 0 if bench.results.selection.point.dim != 1 else 1
-    bench.click(bench.area.curves, pca.x[index], pca.y[index])
+    bench.click(bench.area.plot("Curves"), pca.x[index], pca.y[index])
     title, area = f"PCA + k-NN, d = {pca.x[index]:.0f}", bench.area
     bench.show_tab("ROC")
-    bench.choose(area.roc.choice, "selection")
-    for tab, pane in (("Embedding", area.embedding), ("ROC", area.roc), ("ROC", area.precision_recall)):
+    bench.choose(area.plot("ROC").choice, "selection")
+    for tab, pane in (
+        ("Embedding", area.plot("Embedding")),
+        ("ROC", area.plot("ROC")),
+        ("ROC", area.plot("Precision and recall, or calibration")),
+    ):
         bench.show_tab(tab)
         assert bench.drawn(pane).subject == title
     bench.show_tab("Confusion")
-    text = bench.drawn(area.confusion).cells.text
+    text = bench.drawn(area.plot("Confusion")).cells.text
     counts = np.array([[int(text(row, column)) for column in (0, 1)] for row in (0, 1)])
     assert np.trace(counts) / counts.sum() == pytest.approx(pca.y[index])
 
@@ -77,16 +81,16 @@ def test_a_stored_front_gives_the_same_networks_when_clicked(bench):
     bench.workspace.open_paths([bench.results.run.path])
     bench.settle()
     assert bench.results.front.ended is None
-    stored = named(bench.drawn(bench.area.front), "Front")
-    bench.click(bench.area.front, stored.x[0], stored.y[0])
+    stored = named(bench.drawn(bench.area.plot("Pareto front")), "Front")
+    bench.click(bench.area.plot("Pareto front"), stored.x[0], stored.y[0])
     assert bench.results.selection.network.index == 0
-    assert named(bench.drawn(bench.area.front), "Front").x.tolist() == stored.x.tolist()
+    assert named(bench.drawn(bench.area.plot("Pareto front")), "Front").x.tolist() == stored.x.tolist()
     assert bench.results.scores
 
 
 def test_the_score_table_sorts_and_its_rows_select_points(bench):
     bench.compare(reducers=("pca", "sr-supervised"), dims="1 2 8")
-    scores = bench.area.scores
+    scores = bench.area.scores()
     bench.choose(scores.choice, "points")
     assert sum("not available" in note for note in column(scores.view, len(scores.view.table.header) - 1)) == 2
     header = scores.view.horizontalHeader()
@@ -104,7 +108,7 @@ def test_a_parameter_is_swept_as_d_is(bench):
     bench.start()
     bench.workspace.runner.pick_point(bench.results.run, Point("pca", "knn", 4, (("neighbors", 3),)))
     bench.show_tab("Validity")
-    for pane in (bench.area.curves, bench.area.validity):
+    for pane in (bench.area.plot("Curves"), bench.area.plot("Validity")):
         bench.choose(pane.against, "neighbors")
         figure = bench.drawn(pane)
         assert (figure.x.label, named(figure, "PCA").x.tolist()) == ("Neighbours", [1, 3, 9])
@@ -115,7 +119,7 @@ def test_a_parameter_is_swept_as_d_is(bench):
 
 def test_the_audit_comparisons_and_scores_by_column_are_tables(bench):
     bench.compare(make_table(site=("A",) * 30 + ("B",) * 50))
-    scores = bench.area.scores
+    scores = bench.area.scores()
     bench.choose(scores.choice, "comparisons")
     assert len(scores.view.rows) == 1
     bench.choose(scores.choice, "by site")
@@ -147,25 +151,25 @@ def test_a_fixed_split_and_another_table_are_tested_on(bench, context, tmp_path)
 def test_cells_and_embedded_points_show_patches_and_open_their_films(bench, context, qtbot, tmp_path):
     bench.open(write_patches(tmp_path, 24))
     area = bench.area
-    assert area.patches.label.offered == ["II benign", "II malignant"]
-    assert len(area.patches.cases.rows) == 12
+    assert area.pages["Patches"]().label.offered == ["II benign", "II malignant"]
+    assert len(area.pages["Patches"]().cases.rows) == 12
     bench.fill_in(reducers=("pca",))
     bench.start()
 
     bench.show_tab("Confusion")
     counts = bench.results.selection.details.confusion
     predicted = int(counts[1].argmax())
-    bench.click(area.confusion, predicted + 0.5, 0.5)
-    assert area.confused_cases.cases.labels == ["II malignant"] * counts[1, predicted]
+    bench.click(area.plot("Confusion"), predicted + 0.5, 0.5)
+    assert area.pages["Confusion"]().widget(1).cases.labels == ["II malignant"] * counts[1, predicted]
 
     bench.show_tab("Embedding")
-    benign = named(bench.drawn(area.embedding), "II benign")
-    bench.click(area.embedding, benign.x[0], benign.y[0])
-    tiles = area.embedded_cases.list
+    benign = named(bench.drawn(area.plot("Embedding")), "II benign")
+    bench.click(area.plot("Embedding"), benign.x[0], benign.y[0])
+    tiles = area.pages["Embedding"]().widget(2).list
     tile = tiles.visualRect(tiles.model().index(0)).adjusted(8, 8, -8, -50)
     bench.wait(lambda: len({tiles.grab().toImage().pixel(x, tile.top()) for x in range(tile.left(), tile.right())}) > 9)
     with qtbot.waitSignal(context.image_requested) as request:
-        bench.press(area.embedded_cases.open_button)
+        bench.press(area.pages["Embedding"]().widget(2).open_button)
     assert request.args[0] == tmp_path / f"{benign.keys[0]}.png"
 
 
@@ -199,13 +203,13 @@ def test_a_grid_shows_as_a_heat_map_and_more_values_reuse_its_fits(bench):
     bench.choose(bench.form.judged_by, "auroc")
     bench.start()
     area, first = bench.area, bench.results.run
-    assert not area.front.isVisible()
+    assert not area.plot("Pareto front").isVisible()
     bench.show_tab("Grid")
-    bench.choose(area.heat_map.across, "neighbors")
-    bench.choose(area.heat_map.down, "set")
-    bench.click(area.heat_map, 2.5, 0.5)
+    bench.choose(area.plot("Heat map").across, "neighbors")
+    bench.choose(area.plot("Heat map").down, "set")
+    bench.click(area.plot("Heat map"), 2.5, 0.5)
     assert bench.results.selection.point.swept == (("neighbors", 9), ("set", "f[4-7]"))
-    assert bench.drawn(area.axes).y.ticks[0][1].startswith("Feature set")
+    assert bench.drawn(area.plot("What matters most")).y.ticks[0][1].startswith("Feature set")
 
     bench.type(bench.form.sweeps.rows[0].values, "1 3 9 20")
     bench.start()
@@ -216,13 +220,13 @@ def test_a_grid_shows_as_a_heat_map_and_more_values_reuse_its_fits(bench):
 def test_features_and_cases_explain_the_selection(bench):
     bench.compare(make_table(signal=1.5), reducers=("none",))
     bench.run_command("importance")
-    features = bench.area.features
+    features = bench.area.features()
     assert set(column(features.view, 0)[:2]) == {"f0", "f1"}
     click_row(bench, features.view, 3)
     assert bench.drawn(features.look).title == f"{column(features.view, 0)[3]} by class"
     bench.show_tab("Cases")
-    worst = bench.area.cases.view.rows[0]
-    assert (len(bench.area.cases.view.rows), worst[2] != worst[3]) == (80, True)
+    worst = bench.area.cases().view.rows[0]
+    assert (len(bench.area.cases().view.rows), worst[2] != worst[3]) == (80, True)
 
 
 def test_the_papers_figures_each_take_one_action(bench, tmp_path):

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from mammoview.classifiers.catalog import CLASSIFIERS
 from mammoview.experiments.design.presets import PRESETS
+from mammoview.gui.research.setup.train_form import TrainForm
 from mammoview.models.method import settings_of
 from mammoview.reduction.catalog import REDUCERS
 from tests.support.collections import write_patches
@@ -125,7 +126,7 @@ def test_a_selected_point_can_be_copied_for_training(bench):
     bench.type(bench.form.parameters.fields["isomap.graph_neighbors"].editor, 7)
     bench.start()
     bench.run_command("copy")
-    form = bench.setup.train_form
+    form = bench.setup.form(TrainForm)
     assert (form.reducer.name, form.dim.value()) == ("isomap", 3)
     assert form.parameters.values() == {"isomap.graph_neighbors": 7}
 

@@ -12,7 +12,7 @@ from tests.support.workbench import named
 
 def select(bench, run):
     bench.show_tab("Runs")
-    pane = bench.area.runs
+    pane = bench.area.pages["Runs"]()
     pane.list.selectRow([listing.path for listing in pane.listings].index(run.path))
     return pane
 
@@ -42,15 +42,15 @@ def test_a_run_is_opened_overlaid_with_another_and_deleted(bench):
     pane = select(bench, second)
     bench.press(pane.overlay_button)
     bench.settle()
-    other = named(bench.drawn(bench.area.curves), "LPP")
-    assert dict(bench.drawn(bench.area.curves).legend())[second.name].dashes == other.style.dashes != ()
-    bench.click(bench.area.curves, other.x[0], other.y[0])
+    other = named(bench.drawn(bench.area.plot("Curves")), "LPP")
+    assert dict(bench.drawn(bench.area.plot("Curves")).legend())[second.name].dashes == other.style.dashes != ()
+    bench.click(bench.area.plot("Curves"), other.x[0], other.y[0])
     assert bench.results.selection.run.id == second.id
 
     bench.press(pane.delete_button)
     bench.settle()
     assert [listing.path for listing in list_runs()] == [first.path]
-    assert [name for name, _ in bench.drawn(bench.area.curves).legend()] == ["PCA", "Guessing (50%, below)"]
+    assert [name for name, _ in bench.drawn(bench.area.plot("Curves")).legend()] == ["PCA", "Guessing (50%, below)"]
 
 
 def test_a_runs_settings_fill_the_form(bench):
@@ -81,4 +81,4 @@ def test_an_opened_run_brings_its_own_data_and_can_be_renamed(bench, context, tm
 
     context.dialogs.on_dialog = lambda dialog: dialog.findChild(QLineEdit).setText("Mine") or True
     bench.press(select(bench, run).rename_button)
-    bench.wait(lambda: bench.results.run.name == bench.area.runs.list.rows[0][0] == "Mine")
+    bench.wait(lambda: bench.results.run.name == bench.area.pages["Runs"]().list.rows[0][0] == "Mine")

@@ -5,6 +5,7 @@ import pytest
 
 from mammoview.experiments.design.presets import FIRST_RUN
 from mammoview.gui.research import workspace
+from mammoview.gui.research.setup.heads_form import HeadsForm
 from mammoview.gui.research.setup.setup_panel import THREE_HEADS
 from mammoview.models.library.installed import active_model
 from mammoview.models.library.model_file import load_model
@@ -17,13 +18,13 @@ def test_one_click_shows_a_moae_clear_of_its_rivals_and_a_front_point_shows_the_
     bench.press(bench.workspace.demo_button)
     bench.wait(lambda: bench.results.selection)
     bench.settle()
-    moae, pca, isomap, _ = bench.drawn(bench.area.curves).series[0].y
+    moae, pca, isomap, _ = bench.drawn(bench.area.plot("Curves")).series[0].y
     assert moae > 0.1 + max(pca, isomap, 0.5)
-    front = named(bench.drawn(bench.area.front), "Front")
-    bench.click(bench.area.front, front.x[0], front.y[0])
-    places = named(bench.drawn(bench.area.embedding), "malignant")
-    bench.click(bench.area.embedding, places.x[0], places.y[0])
-    measured, rebuilt = bench.drawn(bench.area.reconstruction).series
+    front = named(bench.drawn(bench.area.plot("Pareto front")), "Front")
+    bench.click(bench.area.plot("Pareto front"), front.x[0], front.y[0])
+    places = named(bench.drawn(bench.area.plot("Embedding")), "malignant")
+    bench.click(bench.area.plot("Embedding"), places.x[0], places.y[0])
+    measured, rebuilt = bench.drawn(bench.area.plot("Reconstruction")).series
     assert len(measured.y) == len(rebuilt.y) == len(bench.data.table.feature_names)
     assert np.corrcoef(measured.y, rebuilt.y)[0, 1] > 0
     assert bench.area.selection.use_button.isEnabled()
@@ -34,7 +35,7 @@ def test_stop_leaves_a_front_whose_points_choose_the_network_for_review(bench, c
     bench.fill_in_training(population=24, generations=100_000)
     bench.press(bench.setup.start_button)
     bench.wait(lambda: bench.results.front and len(bench.results.front.history) > 8)
-    live = bench.drawn(bench.area.front)
+    live = bench.drawn(bench.area.plot("Pareto front"))
     assert not named(live, "Front").keys
     assert len(named(live, "Population").x) == 24
     opacities = [series.style.opacity for series in live.series if not series.style.symbol]
@@ -42,12 +43,12 @@ def test_stop_leaves_a_front_whose_points_choose_the_network_for_review(bench, c
 
     bench.press(bench.setup.stop_button)
     bench.settle()
-    front = named(bench.drawn(bench.area.front), "Front")
+    front = named(bench.drawn(bench.area.plot("Pareto front")), "Front")
     other = 0 if bench.results.selection.network.index else len(front.x) - 1
     assert other != bench.results.selection.network.index
-    bench.click(bench.area.front, front.x[other], front.y[other])
-    assert named(bench.drawn(bench.area.front), "Chosen").x.tolist() == [front.x[other]]
-    assert "network" in bench.drawn(bench.area.embedding).subject
+    bench.click(bench.area.plot("Pareto front"), front.x[other], front.y[other])
+    assert named(bench.drawn(bench.area.plot("Pareto front")), "Chosen").x.tolist() == [front.x[other]]
+    assert "network" in bench.drawn(bench.area.plot("Embedding")).subject
 
     with qtbot.waitSignals([context.model_changed, context.review_requested], timeout=60_000):
         bench.press(bench.area.selection.use_button)
@@ -72,10 +73,10 @@ def test_the_slider_and_the_hypervolume_replay_earlier_generations(bench):
     bench.fill_in_training(population=8, generations=6)
     bench.start()
     bench.show_tab("Hypervolume")
-    history, pane = bench.results.front.history, bench.area.front
-    volumes = bench.drawn(bench.area.hypervolume).series[0]
+    history, pane = bench.results.front.history, bench.area.plot("Pareto front")
+    volumes = bench.drawn(bench.area.plot("Hypervolume")).series[0]
     assert volumes.y.tolist() == [generation.hypervolume for generation in history]
-    bench.click(bench.area.hypervolume, 2, volumes.y[2])
+    bench.click(bench.area.plot("Hypervolume"), 2, volumes.y[2])
     assert pane.slider.value() == 2
     assert named(bench.drawn(pane), "Population").x.tolist() == history[2].population[:, 0].tolist()
     assert not named(bench.drawn(pane), "Front").keys
@@ -86,7 +87,7 @@ def test_a_model_of_a_bare_table_is_saved_but_not_offered_to_review(bench, tmp_p
     bench.load()
     bench.fill_in_training("pca")
     bench.start()
-    assert "PCA" in bench.drawn(bench.area.embedding).subject
+    assert "PCA" in bench.drawn(bench.area.plot("Embedding")).subject
     assert not bench.area.selection.use_button.isEnabled()
     assert not bench.workspace.commands["use"].isEnabled()
     bench.run_command("save", tmp_path / "mine.mvmodel")
@@ -113,7 +114,7 @@ def test_three_heads_say_what_they_need(bench):
 def test_three_heads_trained_on_a_collection_reach_review(bench, context, qtbot, real_data):
     bench.open(real_data / "mias")
     bench.setup.tabs.setCurrentIndex(THREE_HEADS)
-    bench.type(bench.setup.heads_form.name, "Ours")
+    bench.type(bench.setup.form(HeadsForm).name, "Ours")
     with qtbot.waitSignal(context.model_changed, timeout=200_000):
         bench.press(bench.setup.start_button)
     assert (active_model().name, len(active_model().heads)) == ("Ours", 3)

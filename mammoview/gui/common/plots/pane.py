@@ -1,16 +1,18 @@
 """A place for a figure: advice while there is none, controls beneath it, and export."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPalette, QShowEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QStackedWidget, QWidget
 
 from mammoview.figures.figure import Figure
 from mammoview.figures.page import Page
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
+from mammoview.gui.common.layouts import NO_MARGINS, STRETCH, column, panel, row
 from mammoview.gui.common.plots.export import export_figure
 from mammoview.gui.common.widgets import EmptyPane
 
@@ -34,21 +36,15 @@ class FigurePane(QWidget):
         super().__init__()
         self.context, self.title = context, title
         self.view: PlotView | None = None
-        self.empty = EmptyPane(title, "", *buttons)
-        self.empty.title.setProperty("role", "heading")
+        self.empty = EmptyPane(title, "", *buttons, role="heading")
         self.up_to_date = False
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._draw)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
-        self._bar = QWidget()
-        self.controls = QHBoxLayout(self._bar)
-        self.controls.setContentsMargins(10, 0, 10, 6)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self._pages, 1)
-        layout.addWidget(self._bar)
+        self.controls = row(margins=(10, 0, 10, 6))
+        self._bar = panel(self.controls)
+        self.setLayout(column((self._pages, 1), self._bar, margins=NO_MARGINS, spacing=0))
         self.setMinimumSize(280, 200)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
@@ -59,6 +55,13 @@ class FigurePane(QWidget):
     def figure(self) -> Figure | str:
         """What there is to show now, or else what to do to get it."""
         raise NotImplementedError
+
+    def add_choice(self, options: Iterable[Sequence[str]]) -> Choice:
+        """Puts a drop-down list under the plot, which is redrawn when the user chooses from it."""
+        choice = Choice(options)
+        choice.activated.connect(self.refresh)
+        self.controls.addLayout(row(choice, STRETCH))
+        return choice
 
     def refresh(self) -> None:
         self.up_to_date = False

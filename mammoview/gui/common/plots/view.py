@@ -75,10 +75,6 @@ class PlotView(pg.GraphicsView):
         if not self._zoomed:
             self._fit()
 
-    def position_of(self, x: float, y: float) -> QPointF:
-        """Where a pair of the figure's values lies in the widget."""
-        return QPointF(*map(float, self._marks.pixels(x, y))) + QPointF(self._box.pos())
-
     def _show_points(self, figure: Figure) -> None:
         wanted = [series for series in figure.series if series.style.symbol]
         while len(self._points) > len(wanted):

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject
-
 from mammoview.core.outputs import OutputKind
 from mammoview.core.progress import Progress
 from mammoview.figures.figure import Figure
@@ -20,13 +18,12 @@ from mammoview.gui.research.setup.data_panel import DataPanel
 _FILTERS = {".csv": "CSV files (*.csv)", ".txt": "Text files (*.txt)", ".html": "Web pages (*.html)"}
 
 
-class Exports(QObject):
+class Exports:
     def __init__(self, context: AppContext, results: ShownResults, area: ResultArea, data: DataPanel) -> None:
-        super().__init__(results)
         self._context, self._results, self._area, self._data = context, results, area, data
 
     def plot(self, title: str) -> None:
-        self._area.plots[title]().export()
+        self._area.plot(title).export()
 
     def paper_figure(self, name: str) -> None:
         if scores := self._results.scores:
@@ -74,7 +71,7 @@ class Exports(QObject):
     def methods_text(self) -> None:
         from mammoview.experiments.analysis.methods_text import METHODS_TEXT, save_methods_text
 
-        importance = self._area.features.importance is not None
+        importance = self._area.features().importance is not None
         if run := self._results.run:
             self._save("methods.txt", METHODS_TEXT, lambda path: save_methods_text(run, path, importance=importance))
 
@@ -82,7 +79,7 @@ class Exports(QObject):
         """Adds the scores by column and the importance that are on show."""
         from mammoview.experiments.report import write_report
 
-        scores, features, on_show = self._results.scores, self._area.features, self._area.scores.view.table
+        scores, features, on_show = self._results.scores, self._area.features(), self._area.scores().view.table
         if scores is None:
             return
         more: list[Part] = [on_show] if on_show and on_show not in scores.tables.values() else []

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QObject
-
 from mammoview.core.progress import Progress
 from mammoview.experiments.design.plan import Point
 from mammoview.experiments.results import LiveFitEnded
@@ -13,11 +11,10 @@ from mammoview.gui.common.latest_job import LatestJob
 from mammoview.gui.research.control.results import Front, SelectedNetwork, Selection, ShownResults
 
 
-class Selector(QObject):
+class Selector:
     def __init__(self, context: AppContext, results: ShownResults) -> None:
-        super().__init__(results)
         self._context, self._results = context, results
-        self.latest_job = LatestJob(context, self, quiet=True)
+        self.latest_job = LatestJob(context, results, quiet=True)
 
     def select_point(self, run: Run, point: Point) -> None:
         mark = run.marks.get(point)

@@ -14,7 +14,6 @@ from mammoview.experiments.figures.cases import (
     roc_figure,
 )
 from mammoview.figures.figure import Figure
-from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.plots.pane import FigurePane
 from mammoview.gui.research.control.results import Selection, ShownResults
@@ -121,19 +120,11 @@ class ReconstructionPane(_SelectionPane):
         )
 
 
-class _ChoicePane(_SelectionPane):
-    def __init__(self, context: AppContext, results: ShownResults, *options: tuple[str, str]) -> None:
-        super().__init__(context, results, options[0][0])
-        self.choice = Choice(options)
-        self.choice.activated.connect(self.refresh)
-        self.controls.addWidget(self.choice)
-        self.controls.addStretch()
-        results.scores_changed.connect(self.refresh)
-
-
-class RocPane(_ChoicePane):
+class RocPane(_SelectionPane):
     def __init__(self, context: AppContext, results: ShownResults) -> None:
-        super().__init__(context, results, ("ROC", "The best methods"), ("selection", "The selection"))
+        super().__init__(context, results, "ROC")
+        self.choice = self.add_choice([("ROC", "The best methods"), ("selection", "The selection")])
+        results.scores_changed.connect(self.refresh)
 
     def _figure_of(self, selection: Selection) -> Figure:
         scores = self._results.scores
@@ -141,9 +132,10 @@ class RocPane(_ChoicePane):
         return scores.roc if of_methods and scores and scores.summary.methods else roc_figure(selection.details)
 
 
-class PrecisionRecallPane(_ChoicePane):
+class PrecisionRecallPane(_SelectionPane):
     def __init__(self, context: AppContext, results: ShownResults) -> None:
-        super().__init__(context, results, ("Precision and recall",) * 2, ("Calibration",) * 2)
+        super().__init__(context, results, "Precision and recall")
+        self.choice = self.add_choice((title, title) for title in (self.title, "Calibration"))
 
     def _figure_of(self, selection: Selection) -> Figure:
         return (calibration_figure if self.choice.name == "Calibration" else precision_recall_figure)(selection.details)

@@ -2,15 +2,16 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QImage, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mammoview.gui.common import theme
 from mammoview.gui.common.context import AppContext
+from mammoview.gui.common.layouts import NO_MARGINS, column, row
 from mammoview.gui.common.table_view import TableView
 from mammoview.gui.common.thumbnails import Thumbnails
 from mammoview.gui.common.widgets import plain_label
 from mammoview.gui.research.control.results import Selection, ShownResults
-from mammoview.gui.research.panes.gallery import patch_of
+from mammoview.gui.research.panes.gallery import open_in_review, patch_of
 
 _SIDE = 56
 
@@ -27,14 +28,8 @@ class CasesPane(QWidget):
         self.view = TableView(context, self._decoration)
         self.search.textChanged.connect(self.view.search)
         self.view.opened.connect(self._open_in_review)
-        heading = QHBoxLayout()
-        heading.setContentsMargins(6, 4, 6, 0)
-        heading.addWidget(self.search)
-        heading.addWidget(self.caption, 3)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(heading)
-        layout.addWidget(self.view)
+        heading = row(self.search, (self.caption, 3), margins=(6, 4, 6, 0))
+        self.setLayout(column(heading, self.view, margins=NO_MARGINS))
         thumbnails.arrived.connect(self.view.viewport().update)
         results.selection_changed.connect(self._show)
 
@@ -56,18 +51,17 @@ class CasesPane(QWidget):
         self.view.setIconSize(QSize(_SIDE, _SIDE) * has_images)
         self.view.show_table(table)
 
-    def _decoration(self, row: int, column: int, role: int) -> object:
-        if column or role != Qt.ItemDataRole.DecorationRole or not (self._shown and self.view.table):
+    def _decoration(self, line: int, place: int, role: int) -> object:
+        if place or role != Qt.ItemDataRole.DecorationRole or not (self._shown and self.view.table):
             return None
         table = self._shown.run.table_at(self._shown.point)
         if not table.cases:
             return None
-        patch = patch_of(self._thumbnails, table, self.view.table.keys[row])
+        patch = patch_of(self._thumbnails, table, self.view.table.keys[line])
         if patch is None or patch.isNull():
             return self._blank
         return patch.scaled(_SIDE, _SIDE, mode=Qt.TransformationMode.SmoothTransformation)
 
-    def _open_in_review(self, row: int) -> None:
-        if self._shown and self._shown.run.table.cases and self.view.table:
-            case = self._shown.run.table.cases[self.view.table.keys[row]]
-            self._context.image_requested.emit(case.image, case.box, case.aspect)
+    def _open_in_review(self, line: int) -> None:
+        if self._shown and self.view.table:
+            open_in_review(self._context, self._shown.run.table, self.view.table.keys[line])

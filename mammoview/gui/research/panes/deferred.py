@@ -5,7 +5,9 @@ from time import monotonic
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
+
+from mammoview.gui.common.layouts import NO_MARGINS, column
 
 _BREATH_MILLISECONDS = 5
 
@@ -28,8 +30,6 @@ class Deferred(QWidget):
     def _fill(self) -> None:
         if 1000 * (monotonic() - Deferred._last_built) >= _BREATH_MILLISECONDS:
             self._timer.stop()
-            layout = QVBoxLayout(self)
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.addWidget(content := self._build())
+            self.setLayout(column(content := self._build(), margins=NO_MARGINS))
             content.show()
             Deferred._last_built = monotonic()

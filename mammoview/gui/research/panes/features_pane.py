@@ -5,15 +5,15 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QLineEdit, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QSplitter
 
 from mammoview.core.progress import Progress
 from mammoview.experiments.design.plan import Point
 from mammoview.figures.figure import Figure
 from mammoview.figures.table import Table
-from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
+from mammoview.gui.common.layouts import column, panel
 from mammoview.gui.common.plots.pane import FunctionPane
 from mammoview.gui.common.table_view import TableView
 from mammoview.gui.common.widgets import push_button
@@ -43,19 +43,13 @@ class FeaturesPane(QSplitter):
         self.view.picked.connect(lambda row: self._pick(self.tables["features"].keys[row]))
         self.measure_button = push_button("Measure importance", self.measure, primary=True)
         self.ranking = FunctionPane(context, "Importance", self._ranking, self.measure_button)
-        self.ranked = Choice([("importance", "By feature"), ("families", "By family")])
+        self.ranked = self.ranking.add_choice([("importance", "By feature"), ("families", "By family")])
         self.ranking.picked.connect(self._pick)
         self.look = FunctionPane(context, "Feature", self._look)
-        self.looked_at = Choice([("distribution", "Distribution by class"), ("correlations", "Correlations")])
-        for pane, choice in ((self.ranking, self.ranked), (self.look, self.looked_at)):
-            choice.activated.connect(pane.refresh)
-            pane.controls.addWidget(choice)
-            pane.controls.addStretch()
-        listed = QWidget()
-        layout = QVBoxLayout(listed)
-        layout.setContentsMargins(4, 4, 0, 0)
-        layout.addWidget(self.search)
-        layout.addWidget(self.view)
+        self.looked_at = self.look.add_choice(
+            [("distribution", "Distribution by class"), ("correlations", "Correlations")]
+        )
+        listed = panel(column(self.search, self.view, margins=(4, 4, 0, 0)))
         for part in (listed, self.ranking, self.look):
             self.addWidget(part)
         self.setSizes([3200, 3600, 3200])
@@ -107,9 +101,9 @@ class FeaturesPane(QSplitter):
         self.view.search(text)
         self.look.refresh()
 
-    def _pick(self, column: int) -> None:
-        self.column = column
-        self.view.mark(column)
+    def _pick(self, feature: int) -> None:
+        self.column = feature
+        self.view.mark(feature)
         self.look.refresh()
 
     def _ranking(self) -> Figure | str:

@@ -14,10 +14,8 @@ from mammoview.gui.research.setup.data_panel import DataPanel
 
 class PatchesPane(Gallery):
     def __init__(self, context: AppContext, thumbnails: Thumbnails, data: DataPanel) -> None:
-        super().__init__(
-            context, thumbnails, "A collection's patches show here once its features are extracted. A table has none."
-        )
-        self.empty.title.setText("Patches")
+        advice = "A collection's patches show here once its features are extracted. A table has none."
+        super().__init__(context, thumbnails, "Patches", advice)
         self._data = data
         self.label = Choice()
         self.label.setMinimumWidth(190)

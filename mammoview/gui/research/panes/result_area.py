@@ -1,14 +1,16 @@
 """Lays out the result panes and links them. Each is built when first needed."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from functools import cache, partial
+from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QSplitter, QTabWidget, QWidget
 
 from mammoview.experiments.design.plan import axes_of
 from mammoview.experiments.run import SCORE, VALIDITY_INDICES
 from mammoview.gui.common.context import AppContext
+from mammoview.gui.common.layouts import NO_MARGINS, column
 from mammoview.gui.common.plots.pane import FigurePane
 from mammoview.gui.common.table_view import TableView
 from mammoview.gui.common.thumbnails import Thumbnails
@@ -38,47 +40,51 @@ from mammoview.reduction.catalog import REDUCERS
 
 
 class ResultArea(QWidget):
+    """`plots` and `pages`, by title, and `scores`, `features` and `cases` are functions that give the pane."""
+
     def __init__(self, context: AppContext, results: ShownResults, runner: Runner, setup: SetupPanel) -> None:
         super().__init__()
         self._context, self._results, self._runner, self._setup = context, results, runner, setup
-        self._thumbnails = Thumbnails(context, self)
-        self.plots: dict[str, Callable[[], FigurePane]] = {
-            "Curves": lambda: self.curves,
-            "Heat map": lambda: self.heat_map,
-            "What matters most": lambda: self.axes,
-            "Pareto front": lambda: self.front,
-            "Hypervolume": lambda: self.hypervolume,
-            "Embedding": lambda: self.embedding,
-            "Reconstruction": lambda: self.reconstruction,
-            "Confusion": lambda: self.confusion,
-            "ROC": lambda: self.roc,
-            "Precision and recall, or calibration": lambda: self.precision_recall,
-            "Importance": lambda: self.features.ranking,
-            "Distribution or correlations": lambda: self.features.look,
-            "Validity": lambda: self.validity,
+        self._thumbnails = thumbnails = Thumbnails(context, self)
+        self.scores = cache(partial(ScoresPane, context, results, runner))
+        self.features = cache(partial(FeaturesPane, context, results, runner))
+        self.cases = cache(partial(CasesPane, context, results, thumbnails))
+        plots: dict[str, Callable[[], FigurePane]] = {
+            "Curves": lambda: self._curves("Curves", {SCORE: "Score"}, self._starter("Compare", COMPARE)),
+            "Heat map": partial(HeatMapPane, context, results, runner),
+            "What matters most": partial(AxesPane, context, results, runner),
+            "Pareto front": self._front,
+            "Hypervolume": self._hypervolume,
+            "Embedding": partial(EmbeddingPane, context, results),
+            "Reconstruction": lambda: ReconstructionPane(context, results, self.plot("Embedding")),
+            "Confusion": partial(ConfusionPane, context, results),
+            "ROC": partial(RocPane, context, results),
+            "Precision and recall, or calibration": partial(PrecisionRecallPane, context, results),
+            "Importance": lambda: self.features().ranking,
+            "Distribution or correlations": lambda: self.features().look,
+            "Validity": partial(self._curves, "Validity", VALIDITY_INDICES),
         }
-        self._pages: dict[str, Callable[[], QWidget]] = {
-            "Scores": lambda: self.scores,
-            "Grid": lambda: _split(self.heat_map, self.axes, shares=(3, 2)),
+        self.plots = {title: cache(build) for title, build in plots.items()}
+        pages: dict[str, Callable[[], QWidget]] = {
+            "Scores": self.scores,
+            "Grid": lambda: _split(self.plot("Heat map"), self.plot("What matters most"), shares=(3, 2)),
             "Embedding": self._embedding_page,
-            "Confusion": lambda: _split(self.confusion, self.confused_cases, shares=(3, 2)),
-            "ROC": lambda: _split(self.roc, self.precision_recall),
-            "Features": lambda: self.features,
-            "Cases": lambda: self.cases,
-            "Validity": lambda: self.validity,
-            "Hypervolume": lambda: self.hypervolume,
-            "Patches": lambda: self.patches,
-            "Runs": lambda: self.runs,
+            "Confusion": self._confusion_page,
+            "ROC": lambda: _split(self.plot("ROC"), self.plot("Precision and recall, or calibration")),
+            "Features": self.features,
+            "Cases": self.cases,
+            "Validity": self.plots["Validity"],
+            "Hypervolume": self.plots["Hypervolume"],
+            "Patches": partial(PatchesPane, context, thumbnails, setup.data),
+            "Runs": partial(RunsPane, context, results, runner, setup.take_settings),
         }
+        self.pages = {title: cache(build) for title, build in pages.items()}
         self.tabs = QTabWidget()
-        for title, build in self._pages.items():
+        for title, build in self.pages.items():
             self.tabs.addTab(Deferred(build), title)
         self.selection = SelectionBar(context, results, runner)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(_split(Deferred(self._upper_page), self.tabs, orientation=Qt.Orientation.Vertical), 1)
-        layout.addWidget(self.selection)
+        panes = _split(Deferred(self._upper_page), self.tabs, orientation=Qt.Orientation.Vertical)
+        self.setLayout(column((panes, 1), self.selection, margins=NO_MARGINS, spacing=0))
         for changed in (results.run_changed, results.front_changed, setup.data.changed):
             changed.connect(self._offer_tabs)
         self._offer_tabs()
@@ -86,87 +92,22 @@ class ResultArea(QWidget):
     @property
     def table_on_show(self) -> TableView:
         tab = self.tabs.tabText(self.tabs.currentIndex())
-        return self.features.view if tab == "Features" else self.cases.view if tab == "Cases" else self.scores.view
+        return (self.features() if tab == "Features" else self.cases() if tab == "Cases" else self.scores()).view
+
+    def plot(self, title: str) -> Any:
+        return self.plots[title]()
 
     def show_tab(self, title: str) -> None:
-        self.tabs.setCurrentIndex(list(self._pages).index(title))
+        self.tabs.setCurrentIndex(list(self.pages).index(title))
 
-    @cached_property
-    def front(self) -> FrontPane:
+    def _front(self) -> FrontPane:
         pane = FrontPane(self._context, self._results, self._runner.latest_job, self._starter("Train one", TRAIN))
         pane.picked.connect(self._pick_network)
         return pane
 
-    @cached_property
-    def hypervolume(self) -> HypervolumePane:
+    def _hypervolume(self) -> HypervolumePane:
         pane = HypervolumePane(self._context, self._results)
-        pane.picked.connect(self.front.slider.setValue)
-        return pane
-
-    @cached_property
-    def curves(self) -> CurvesPane:
-        return self._curves("Curves", {SCORE: "Score"}, self._starter("Compare", COMPARE))
-
-    @cached_property
-    def validity(self) -> CurvesPane:
-        return self._curves("Validity", VALIDITY_INDICES)
-
-    @cached_property
-    def heat_map(self) -> HeatMapPane:
-        return HeatMapPane(self._context, self._results, self._runner)
-
-    @cached_property
-    def axes(self) -> AxesPane:
-        return AxesPane(self._context, self._results, self._runner)
-
-    @cached_property
-    def features(self) -> FeaturesPane:
-        return FeaturesPane(self._context, self._results, self._runner)
-
-    @cached_property
-    def cases(self) -> CasesPane:
-        return CasesPane(self._context, self._results, self._thumbnails)
-
-    @cached_property
-    def reconstruction(self) -> ReconstructionPane:
-        return ReconstructionPane(self._context, self._results, self.embedding)
-
-    @cached_property
-    def scores(self) -> ScoresPane:
-        return ScoresPane(self._context, self._results, self._runner)
-
-    @cached_property
-    def embedding(self) -> EmbeddingPane:
-        return EmbeddingPane(self._context, self._results)
-
-    @cached_property
-    def embedded_cases(self) -> Gallery:
-        return self._gallery(self.embedding, "Click a point to see its case and those near it.")
-
-    @cached_property
-    def confusion(self) -> ConfusionPane:
-        return ConfusionPane(self._context, self._results)
-
-    @cached_property
-    def confused_cases(self) -> Gallery:
-        return self._gallery(self.confusion, "Click a cell to see its cases.")
-
-    @cached_property
-    def roc(self) -> RocPane:
-        return RocPane(self._context, self._results)
-
-    @cached_property
-    def precision_recall(self) -> PrecisionRecallPane:
-        return PrecisionRecallPane(self._context, self._results)
-
-    @cached_property
-    def patches(self) -> PatchesPane:
-        return PatchesPane(self._context, self._thumbnails, self._setup.data)
-
-    @cached_property
-    def runs(self) -> RunsPane:
-        pane = RunsPane(self._context, self._results, self._runner)
-        pane.settings_wanted.connect(self._setup.take_settings)
+        pane.picked.connect(self.plot("Pareto front").slider.setValue)
         return pane
 
     def _has_front(self) -> bool:
@@ -185,28 +126,35 @@ class ResultArea(QWidget):
             "Patches": table is None or table.cases is not None,
         }
         for title, shown in wanted.items():
-            index = list(self._pages).index(title)
+            index = list(self.pages).index(title)
             if not shown and index == self.tabs.currentIndex():
                 self.show_tab("Scores")
             self.tabs.setTabVisible(index, shown)
 
     def _upper_page(self) -> QSplitter:
         def arrange() -> None:
-            self.front.setVisible(self._has_front())
+            self.plot("Pareto front").setVisible(self._has_front())
 
-        page = _split(self.front, self.curves)
+        page = _split(self.plot("Pareto front"), self.plot("Curves"))
         for changed in (self._results.run_changed, self._results.front_changed, self._results.scores_changed):
             changed.connect(arrange)
         arrange()
         return page
 
+    def _confusion_page(self) -> QSplitter:
+        confusion = self.plot("Confusion")
+        return _split(confusion, self._gallery(confusion, "Click a cell to see its cases."), shares=(3, 2))
+
     def _embedding_page(self) -> QSplitter:
+        embedding, reconstruction = self.plot("Embedding"), self.plot("Reconstruction")
+        gallery = self._gallery(embedding, "Click a point to see its case and those near it.")
+
         def arrange() -> None:
             selection = self._results.selection
-            self.reconstruction.setVisible(bool(selection and selection.network))
-            self.embedded_cases.setVisible(not (selection and selection.network and not selection.run.table.cases))
+            reconstruction.setVisible(bool(selection and selection.network))
+            gallery.setVisible(not (selection and selection.network and not selection.run.table.cases))
 
-        page = _split(self.embedding, self.reconstruction, self.embedded_cases, shares=(3, 3, 2))
+        page = _split(embedding, reconstruction, gallery, shares=(3, 3, 2))
         self._results.selection_changed.connect(arrange)
         arrange()
         return page
@@ -217,7 +165,7 @@ class ResultArea(QWidget):
         return pane
 
     def _gallery(self, source: EmbeddingPane | ConfusionPane, advice: str) -> Gallery:
-        gallery = Gallery(self._context, self._thumbnails, advice)
+        gallery = Gallery(self._context, self._thumbnails, "Cases", advice)
         source.cases_picked.connect(gallery.show_cases)
         gallery.show_cases(source.cases())
         return gallery

@@ -1,17 +1,19 @@
 """The stored runs: open, overlay, resume, rename and delete."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from mammoview.classifiers.catalog import CLASSIFIERS
+from mammoview.experiments.design.settings import Experiment
 from mammoview.experiments.run import Run
 from mammoview.experiments.store import RunListing, delete_run, list_runs, load_run, rename_run
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.form_dialog import FormDialog
 from mammoview.gui.common.latest_job import LatestJob
+from mammoview.gui.common.layouts import NO_MARGINS, STRETCH, column, panel, row
 from mammoview.gui.common.text_table import TextTable
 from mammoview.gui.common.widgets import EmptyPane, push_button
 from mammoview.gui.research.control.results import ShownResults
@@ -21,10 +23,10 @@ from mammoview.reduction.catalog import REDUCERS
 _COLUMNS = ("Run", "Shown", "Fits", "Data", "Features", "Target", "Classifiers", "Reducers")
 
 
-class RunsPane(QWidget):
-    settings_wanted = Signal(object)  # an Experiment
-
-    def __init__(self, context: AppContext, results: ShownResults, runner: Runner) -> None:
+class RunsPane(QStackedWidget):
+    def __init__(
+        self, context: AppContext, results: ShownResults, runner: Runner, use_settings: Callable[[Experiment], object]
+    ) -> None:
         super().__init__()
         self._context, self._results, self._runner = context, results, runner
         self._listing, self._loading = LatestJob(context, self, quiet=True), LatestJob(context, self)
@@ -35,28 +37,13 @@ class RunsPane(QWidget):
         self.overlay_button.setToolTip("Draw its curves behind those of the open run.")
         self.resume_button = push_button("Resume", lambda: runner.open(self._chosen().path, resume=True))
         self.resume_button.setToolTip("Do the fits that it still lacks.")
-        self.settings_button = push_button(
-            "Use its settings", lambda: self.settings_wanted.emit(self._chosen().experiment)
-        )
+        self.settings_button = push_button("Use its settings", lambda: use_settings(self._chosen().experiment))
         self.rename_button = push_button("Rename…", self._rename)
         self.delete_button = push_button("Delete…", self._delete)
-        buttons = QHBoxLayout()
-        buttons.setContentsMargins(6, 4, 6, 0)
-        for button in (self.open_button, self.overlay_button, self.resume_button, self.settings_button):
-            buttons.addWidget(button)
-        buttons.addStretch()
-        buttons.addWidget(self.rename_button)
-        buttons.addWidget(self.delete_button)
-        filled = QWidget()
-        layout = QVBoxLayout(filled)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(buttons)
-        layout.addWidget(self.list)
-        empty = EmptyPane("Runs", "Compare methods: every comparison is stored here as it goes.")
-        empty.title.setProperty("role", "heading")
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(empty)
-        self._pages.addWidget(filled)
+        using = (self.open_button, self.overlay_button, self.resume_button, self.settings_button)
+        buttons = row(*using, STRETCH, self.rename_button, self.delete_button, margins=(6, 4, 6, 0))
+        self.addWidget(EmptyPane("Runs", "Every comparison is stored here as it runs.", role="heading"))
+        self.addWidget(panel(column(buttons, self.list, margins=NO_MARGINS)))
 
         self.list.picked.connect(self._show_buttons)
         self.list.opened.connect(self.open_button.click)
@@ -78,7 +65,7 @@ class RunsPane(QWidget):
         self.listings = listings
         self.list.show_rows(list(map(self._row, listings)))
         self.list.select(next((row for row, listing in enumerate(listings) if listing.path == chosen), 0))
-        self._pages.setCurrentIndex(bool(listings))
+        self.setCurrentIndex(bool(listings))
         self._show_buttons()
 
     def _row(self, listing: RunListing) -> tuple[str, ...]:

@@ -1,13 +1,14 @@
 """The tables of the run on show."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mammoview.core.progress import Progress
 from mammoview.figures.table import Table
 from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
+from mammoview.gui.common.layouts import NO_MARGINS, column, panel, row
 from mammoview.gui.common.table_view import TableView
 from mammoview.gui.common.widgets import EmptyPane, plain_label, push_button
 from mammoview.gui.research.control.results import ShownResults
@@ -30,42 +31,27 @@ class ScoresPane(QWidget):
         self.conclusion.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.notes_button = push_button("", self._show_notes)
         self.view = TableView(context)
-        self.empty = EmptyPane("Scores", "")
+        self.empty = EmptyPane("Scores", "", role="heading")
         self.audit_button = push_button("Run the leakage audit", self.audit)
         self._unaudited = EmptyPane(
             "Leakage audit",
             "See what each method would score if fitted before the split, if split by row, and with shuffled labels.",
             self.audit_button,
+            role="heading",
         )
-        self._heading = QWidget()
-        heading = QHBoxLayout(self._heading)
-        heading.setContentsMargins(6, 4, 6, 0)
-        heading.addWidget(self.choice)
-        heading.addWidget(self.caption, 1)
-        heading.addWidget(self.notes_button)
+        self._heading = panel(row(self.choice, (self.caption, 1), self.notes_button, margins=(6, 4, 6, 0)))
         self._pages = QStackedWidget()
         for page in (self.empty, self._unaudited, self.view):
             self._pages.addWidget(page)
-        for pane in (self.empty, self._unaudited):
-            pane.title.setProperty("role", "heading")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        layout.addWidget(self.conclusion)
-        layout.addWidget(self._heading)
-        layout.addWidget(self._pages, 1)
+        self.setLayout(column(self.conclusion, self._heading, (self._pages, 1), margins=NO_MARGINS, spacing=2))
 
         self.choice.activated.connect(self._show_chosen)
         self.view.picked.connect(self._pick)
         results.scores_changed.connect(self._offer_tables)
         results.selection_changed.connect(self._follow_selection)
-        for changed in (
-            runner.latest_job.changed,
-            runner.scoring.changed,
-            self._latest_job.changed,
-            results.run_changed,
-        ):
-            changed.connect(self._advise)
+        for job in (runner.latest_job, runner.scoring, self._latest_job):
+            job.changed.connect(self._advise)
+        results.run_changed.connect(self._advise)
         self._offer_tables()
 
     def audit(self) -> None:

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mammoview.core.progress import Progress
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
+from mammoview.gui.common.layouts import column, row
 from mammoview.gui.common.widgets import plain_label, push_button
 from mammoview.gui.research.control.results import Selection, ShownResults
 from mammoview.gui.research.control.runner import Runner
@@ -30,16 +31,10 @@ class SelectionBar(QWidget):
         self.title, self.score = plain_label(role="heading", wrap=False), plain_label(role="muted", wrap=False)
         self.use_button = push_button("Use in Review", self.use_in_review, primary=True)
         self.save_button = push_button("Save model…", self.save_model)
-        words = QVBoxLayout()
-        words.setSpacing(0)
         for label in (self.title, self.score):
             label.setMinimumWidth(1)
-            words.addWidget(label)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(6, 4, 6, 6)
-        layout.addLayout(words, 1)
-        layout.addWidget(self.save_button)
-        layout.addWidget(self.use_button)
+        words = column(self.title, self.score, spacing=0)
+        self.setLayout(row((words, 1), self.save_button, self.use_button, margins=(6, 4, 6, 6)))
         results.selection_changed.connect(self._show_state)
         self.latest_job.changed.connect(self._show_state)
         self._show_state()
@@ -58,15 +53,10 @@ class SelectionBar(QWidget):
         path = self._context.dialogs.choose_output(
             "Save the model", "model.mvmodel", "Models (*.mvmodel)", MODEL_FORMAT.output
         )
-        if path is None:
-            return
+        if path:
+            self._make_model(lambda model: save_model(model, path), lambda _: self._context.announce_saved(path))
 
-        def save(model: Model) -> None:
-            save_model(model, path)
-
-        self._make_model(save, lambda _: self._context.status_posted.emit(f"Saved {path}"))
-
-    def _make_model(self, keep: Callable[[Model], None], on_done: Callable[[str], None]) -> None:
+    def _make_model(self, keep: Callable[[Model], object], on_done: Callable[[str], None]) -> None:
         selection, jobs = self._results.selection, self._runner.machines.jobs
         if selection is None:
             return

@@ -57,8 +57,7 @@ class CompareForm(StartForm):
     """A preset follows the data's number of features, until an edit turns it into Custom."""
 
     def __init__(self, context: AppContext, data: DataPanel, runner: Runner) -> None:
-        super().__init__()
-        self._context, self._data, self._runner = context, data, runner
+        super().__init__(context, data, runner)
         self.test_data: Data | None = None
         self.preset = Choice([*((name, preset.title, preset.summary) for name, preset in PRESETS.items()), _CUSTOM])
         self.preset.choose(DEFAULT_PRESET)
@@ -77,14 +76,10 @@ class CompareForm(StartForm):
         form.addRow(self.unseen_only)
         form.add("Judge by", self.judged_by, "Drives the curves, the choice of the best point and the tests.")
         form.add("Name", self.name, "What the run is called in the list.")
-        self.sections = {
-            "Parameters": FoldingSection("Parameters", self.parameters),
-            "Evaluation": FoldingSection("Evaluation", self._build_evaluation()),
-            "Machines": FoldingSection("Machines", self._build_machines()),
-        }
-        for section in self.sections.values():
-            form.addRow(section)
-        self.sections["Evaluation"].button.setChecked(True)
+        form.addRow(FoldingSection("Parameters", self.parameters))
+        form.addRow(evaluation := FoldingSection("Evaluation", self._build_evaluation()))
+        form.addRow(FoldingSection("Machines", self._build_machines()))
+        evaluation.button.setChecked(True)
 
         self.preset.activated.connect(self._choose_preset)
         for picker in (self.reducers, self.classifiers):

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
 from mammoview.core.parallel import default_jobs
 from mammoview.core.progress import Progress
@@ -17,6 +17,7 @@ from mammoview.features.catalog import DEFAULT_SETS, FEATURE_SETS
 from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
+from mammoview.gui.common.layouts import row
 from mammoview.gui.common.plots.pane import load_plotting
 from mammoview.gui.common.widgets import plain_label, push_button
 from mammoview.gui.research.setup.fields import Form, MultiChoice
@@ -80,11 +81,8 @@ class DataPanel(QWidget):
         self.target = Choice()
         self.target.activated.connect(self.changed)
         self.extract_button = push_button("Extract the features", self._extract)
-        heading = QHBoxLayout()
-        heading.addWidget(self.name, 1)
-        heading.addWidget(self.open_button)
         self._form = form = Form(self)
-        form.addRow(heading)
+        form.addRow(row((self.name, 1), self.open_button))
         form.addRow(self.summary)
         form.add("Features", self.sets, "What is measured on each case. Results are cached.")
         form.add(

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import (
     QMenu,
     QSpinBox,
     QToolButton,
-    QVBoxLayout,
     QWidget,
     QWidgetAction,
 )
 
 from mammoview.core.catalog import Entry, Parameter, Value
 from mammoview.gui.common.choice import Choice
+from mammoview.gui.common.layouts import NO_MARGINS, column
 from mammoview.gui.common.widgets import plain_label
 
 _LABEL_WIDTH = 114  # the same in every form, so that their fields line up
@@ -62,10 +62,7 @@ class FoldingSection(QWidget):
         self.button.setStyleSheet("QToolButton { border: none; font-weight: 600; icon-size: 9px; padding: 3px 0; }")
         self.button.toggled.connect(self._fold)
         self._content = content
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.button)
-        layout.addWidget(content)
+        self.setLayout(column(self.button, content, margins=NO_MARGINS))
         content.hide()
 
     def _fold(self, unfolded: bool) -> None:

@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit
 
 from mammoview.core.errors import InputError
@@ -33,8 +32,7 @@ _ABOUT = (
 
 class HeadsForm(StartForm):
     def __init__(self, context: AppContext, data: DataPanel, runner: Runner) -> None:
-        super().__init__()
-        self._context, self._data, self._runner = context, data, runner
+        super().__init__(context, data, runner)
         self.kind, self.name = Choice(_KINDS), QLineEdit(placeholderText="Optional")
         self.kind.activated.connect(self.changed)
         form = Form(self)
@@ -60,10 +58,7 @@ class HeadsForm(StartForm):
             plan = usual_plan(DEEP_SETS if deep else LIGHT_SETS)
             return store_model(train_three_heads(collection, plan, name, jobs, progress)[0])
 
-        def offer_soon(stored: Path) -> None:
-            QTimer.singleShot(0, self, partial(self._offer, stored))  # once the job has left the status bar
-
-        self._runner.latest_job.start("Training three heads", train, offer_soon)
+        self._runner.latest_job.start("Training three heads", train, self._offer)
 
     def _offer(self, stored: Path) -> None:
         from mammoview.gui.models.dialogs import show_model_card

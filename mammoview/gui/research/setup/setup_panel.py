@@ -1,17 +1,16 @@
 """The dock in which work is set up: the data, the forms, the estimated time, and Start and Stop."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import TypeVar
+from functools import partial
+from typing import TypeVar, cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
 from mammoview.core.errors import InputError
 from mammoview.experiments.design.settings import Experiment
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
-from mammoview.gui.common.layouts import STRETCH, column, panel
+from mammoview.gui.common.layouts import STRETCH, column, panel, row
 from mammoview.gui.common.widgets import plain_label, push_button
 from mammoview.gui.research.control.runner import Runner
 from mammoview.gui.research.panes.deferred import Deferred
@@ -23,6 +22,7 @@ from mammoview.gui.research.setup.train_form import TrainForm
 from mammoview.models.method import Method
 
 COMPARE, TRAIN, THREE_HEADS = range(3)
+_FORMS: dict[str, type[StartForm]] = {"Compare": CompareForm, "Train one": TrainForm, "Three heads": HeadsForm}
 SomeForm = TypeVar("SomeForm", bound=StartForm)
 
 
@@ -33,27 +33,15 @@ class SetupPanel(QWidget):
         super().__init__()
         self._context, self._runner, self.data = context, runner, data
         self._estimating = LatestJob(context, self, quiet=True)
-        self._forms: dict[str, Callable[[], StartForm]] = {
-            "Compare": lambda: self.compare_form,
-            "Train one": lambda: self.train_form,
-            "Three heads": lambda: self.heads_form,
-        }
+        self._forms: dict[type, StartForm] = {}
         self.tabs = QTabWidget(usesScrollButtons=False)
-        for title, form in self._forms.items():
-            self.tabs.addTab(_scrolling(Deferred(form)), title)
+        for title, kind in _FORMS.items():
+            self.tabs.addTab(_scrolling(Deferred(partial(self.form, kind))), title)
         self.estimate, self.problem = plain_label(role="muted"), plain_label(role="warning")
         self.start_button = push_button("Compare", self.start, primary=True)
         self.stop_button = push_button("Stop", self.stop)
-        buttons = QHBoxLayout()
-        buttons.addWidget(self.start_button, 2)
-        buttons.addWidget(self.stop_button, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(10, 4, 6, 6)
-        layout.addWidget(self.data)
-        layout.addWidget(self.tabs, 1)
-        layout.addWidget(self.estimate)
-        layout.addWidget(self.problem)
-        layout.addLayout(buttons)
+        buttons = row((self.start_button, 2), (self.stop_button, 1))
+        self.setLayout(column(data, (self.tabs, 1), self.estimate, self.problem, buttons, margins=(10, 4, 6, 6)))
         self.setMinimumWidth(304)
 
         for changed in (self.data.changed, self.tabs.currentChanged):
@@ -62,17 +50,12 @@ class SetupPanel(QWidget):
         self.problem.hide()
         self._show_buttons()
 
-    @cached_property
-    def compare_form(self) -> CompareForm:
-        return self._watched(CompareForm(self._context, self.data, self._runner))
-
-    @cached_property
-    def train_form(self) -> TrainForm:
-        return self._watched(TrainForm(self.data, self._runner))
-
-    @cached_property
-    def heads_form(self) -> HeadsForm:
-        return self._watched(HeadsForm(self._context, self.data, self._runner))
+    def form(self, kind: type[SomeForm]) -> SomeForm:
+        """The form of that kind, which is built when first needed."""
+        if kind not in self._forms:
+            self._forms[kind] = kind(self._context, self.data, self._runner)
+            self._forms[kind].changed.connect(self._check_form)
+        return cast(SomeForm, self._forms[kind])
 
     @property
     def can_start(self) -> bool:
@@ -84,11 +67,11 @@ class SetupPanel(QWidget):
 
     def take_settings(self, experiment: Experiment) -> None:
         self.tabs.setCurrentIndex(COMPARE)
-        self.compare_form.take_settings(experiment)
+        self.form(CompareForm).take_settings(experiment)
 
     def take_method(self, method: Method) -> None:
         self.tabs.setCurrentIndex(TRAIN)
-        self.train_form.take_method(method)
+        self.form(TrainForm).take_method(method)
 
     def start(self, form: int | None = None) -> None:
         """Starts what that form asks for, or else the one on show."""
@@ -101,12 +84,8 @@ class SetupPanel(QWidget):
     def stop(self) -> None:
         (self._runner.latest_job if self._runner.latest_job.busy else self.data.latest_job).stop()
 
-    def _watched(self, form: SomeForm) -> SomeForm:
-        form.changed.connect(self._check_form)
-        return form
-
     def _form_on_show(self) -> StartForm:
-        return list(self._forms.values())[self.tabs.currentIndex()]()
+        return self.form(_FORMS[self.tabs.tabText(self.tabs.currentIndex())])
 
     def _check_form(self) -> None:
         self.start_button.setText("Compare" if self.tabs.currentIndex() == COMPARE else "Train")

@@ -10,7 +10,10 @@ from mammoview.core.errors import InputError
 from mammoview.datasets.feature_table import FeatureTable
 from mammoview.experiments.design.settings import Experiment
 from mammoview.experiments.design.sweeps import SET
+from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.widgets import rough_duration
+from mammoview.gui.research.control.runner import Runner
+from mammoview.gui.research.setup.data_panel import DataPanel
 from mammoview.reduction.catalog import NO_REDUCTION
 
 
@@ -24,6 +27,10 @@ class StartRequest:
 
 class StartForm(QWidget):
     changed = Signal()
+
+    def __init__(self, context: AppContext, data: DataPanel, runner: Runner) -> None:
+        super().__init__()
+        self._context, self._data, self._runner = context, data, runner
 
     def request(self, table: FeatureTable) -> StartRequest:
         """Raises InputError while the form holds a mistake."""

@@ -7,6 +7,7 @@ from mammoview.datasets.feature_table import FeatureTable
 from mammoview.experiments.design.duration import estimate_seconds
 from mammoview.experiments.design.settings import DIM, Experiment
 from mammoview.gui.common.choice import Choice
+from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.widgets import plain_label
 from mammoview.gui.research.control.runner import Runner
 from mammoview.gui.research.setup.data_panel import DataPanel
@@ -21,9 +22,8 @@ _FOLDS = 5
 
 
 class TrainForm(StartForm):
-    def __init__(self, data: DataPanel, runner: Runner) -> None:
-        super().__init__()
-        self._data, self._runner = data, runner
+    def __init__(self, context: AppContext, data: DataPanel, runner: Runner) -> None:
+        super().__init__(context, data, runner)
         self._form = form = Form(self)
         self.reducer, self.classifier = Choice(options_of(REDUCERS)), Choice(options_of(CLASSIFIERS))
         self.parameters = ParameterForm()

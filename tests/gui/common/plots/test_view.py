@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from mammoview.figures.figure import Axis, Figure, Series, Style
 from mammoview.gui.common.plots.view import PlotView
-from tests.support.workbench import LEFT, click_at
+from tests.support.workbench import LEFT, click_at, position_of
 
 ORANGE = "#e69f00"
 MARKUP = "<b>a & b</b>"
@@ -35,7 +35,7 @@ def view(qtbot):
 
 
 def test_points_are_painted_where_their_values_lie(view):
-    places = [view.position_of(x, y).toPoint() for x, y in zip(POINTS.x, POINTS.y, strict=True)]
+    places = [position_of(view, x, y).toPoint() for x, y in zip(POINTS.x, POINTS.y, strict=True)]
     picture = view.grab().toImage()
     assert [picture.pixelColor(place + QPoint(0, -3)).name() for place in places] == [ORANGE] * 3
     assert places[1].x() == pytest.approx((places[0].x() + places[2].x()) / 2, abs=1)
@@ -45,7 +45,7 @@ def test_points_are_painted_where_their_values_lie(view):
 def test_hovering_shows_a_value_as_plain_text_and_a_click_picks_it(view, qtbot):
     picked = []
     view.picked.connect(picked.append)
-    qtbot.mouseMove(view.viewport(), view.position_of(10, 0.6).toPoint())
+    qtbot.mouseMove(view.viewport(), position_of(view, 10, 0.6).toPoint())
     qtbot.waitUntil(view.tip.isVisible)
     assert (view.tip.text(), view.tip.textFormat()) == (f"{MARKUP} 1", Qt.TextFormat.PlainText)
     click_at(qtbot, view, 100, 0.4)
@@ -54,15 +54,15 @@ def test_hovering_shows_a_value_as_plain_text_and_a_click_picks_it(view, qtbot):
 
 
 def test_zoom_outlasts_new_data_until_a_double_click(view, qtbot):
-    before, at = view.position_of(1, 0.2), view.position_of(10, 0.4)
+    before, at = position_of(view, 1, 0.2), position_of(view, 10, 0.4)
     none = (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False)
     QApplication.sendEvent(view.viewport(), QWheelEvent(at, view.mapToGlobal(at), QPoint(), QPoint(0, 240), *none))
-    zoomed = view.position_of(1, 0.2)
+    zoomed = position_of(view, 1, 0.2)
     assert zoomed.x() < before.x() - 20
     view.show_figure(replace(FIGURE))
-    assert view.position_of(1, 0.2) == zoomed
+    assert position_of(view, 1, 0.2) == zoomed
     qtbot.mouseDClick(view.viewport(), LEFT, pos=at.toPoint())
-    assert view.position_of(1, 0.2) == before
+    assert position_of(view, 1, 0.2) == before
 
 
 @pytest.mark.parametrize("values", [[], [0.0], [np.nan, np.nan], [3.0, 3.0], [1e-20, 1e20], [1, np.inf]])
