@@ -31,7 +31,7 @@ class ScriptedDialogs(Dialogs):
     def inform(self, message):
         self.messages.append(message)
 
-    def confirm(self, question, action):
+    def confirm(self, question, action, decline="Cancel"):
         self.messages.append(question)
         return self.confirms
 

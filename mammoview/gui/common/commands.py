@@ -11,8 +11,9 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 class Command:
     """`menu` reads "View" or "View/Layout". A line separates neighbours of different `section`.
 
+    `shortcut` may list several keys, as in "X; Del", of which the first is shown.
     A command with `checked` is a switch, and its `run` takes the new state. Switches of one `group` exclude each other.
-    A command with `possible` is enabled while that returns something true, as of the last `CommandSet.refresh`.
+    `possible`, and `checked` if it is a function, are asked at each `CommandSet.refresh`.
     """
 
     id: str
@@ -22,9 +23,10 @@ class Command:
     shortcut: str = ""
     tip: str = ""
     section: str = ""
-    checked: bool | None = None
+    checked: bool | Callable[[], object] | None = None
     group: str = ""
     possible: Callable[[], object] | None = None
+    repeats: bool = True  # while its key is held
 
 
 def section(name: str, *commands: Command) -> Iterator[Command]:
@@ -53,10 +55,13 @@ class CommandSet(QObject):
         for command in self.commands:
             if command.possible:
                 self[command.id].setEnabled(bool(command.possible()))
+            if callable(command.checked):
+                self[command.id].setChecked(bool(command.checked()))
 
     def _make_action(self, command: Command) -> QAction:
         action = QAction(command.title, self)
-        action.setShortcut(QKeySequence(command.shortcut))
+        action.setShortcuts([QKeySequence(keys) for keys in command.shortcut.split("; ") if keys])
+        action.setAutoRepeat(command.repeats)
         action.setStatusTip(command.tip)
         keys = keys_of(action)
         action.setToolTip((command.tip or action.iconText()) + (f" ({keys})" if keys else ""))
@@ -64,7 +69,7 @@ class CommandSet(QObject):
             action.triggered.connect(lambda: command.run())
             return action
         action.setCheckable(True)
-        action.setChecked(command.checked)
+        action.setChecked(command.checked is True)
         action.triggered.connect(lambda: command.run(action.isChecked()))
         if command.group:
             if command.group not in self._groups:

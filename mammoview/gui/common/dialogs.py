@@ -29,10 +29,10 @@ class Dialogs:
     def inform(self, message: str) -> None:
         self.run(self._message_box(QMessageBox.Icon.Information, message))
 
-    def confirm(self, question: str, action: str) -> bool:
+    def confirm(self, question: str, action: str, decline: str = "Cancel") -> bool:
         box = self._message_box(QMessageBox.Icon.Question, question)
         proceed = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
-        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+        box.setDefaultButton(box.addButton(decline, QMessageBox.ButtonRole.RejectRole))
         self.run(box)
         return box.clickedButton() is proceed
 

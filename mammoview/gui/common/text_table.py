@@ -146,9 +146,10 @@ class TextTable(QTableView):
             self.selectRow(self._model.order.index(row))
         self._by_user = True
 
-    def search(self, text: str) -> None:
-        """Shows only the rows whose first cell holds this text, in any case. `*` stands for anything."""
+    def search(self, text: str, *, every_column: bool = False) -> None:
+        """Shows only the rows whose first cell, or any, holds this text in any case. `*` stands for anything."""
         self._sought = ".*".join(map(re.escape, text.strip().split("*")))
+        self._searched = slice(None if every_column else 1)
         self._rearrange()
 
     def sizeHintForColumn(self, column: int) -> int:
@@ -168,7 +169,8 @@ class TextTable(QTableView):
         model, titles, scrolled = self._model, self.horizontalHeader(), self.verticalScrollBar().value()
         order = list(range(len(rows)))
         if self._sought:
-            order = [row for row in order if re.search(self._sought, model.text(rows[row][0]), re.IGNORECASE)]
+            texts = ("\n".join(map(model.text, cells[self._searched])) for cells in rows)
+            order = [row for row, text in enumerate(texts) if re.search(self._sought, text, re.IGNORECASE)]
         if 0 <= (column := titles.sortIndicatorSection()) < len(header):
             descending = titles.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
             order.sort(key=lambda row: self._sort_key(rows[row][column]), reverse=descending)

@@ -16,6 +16,8 @@ def test_rows_keep_their_numbers_when_sorted_and_searched(qtbot):
     table.search("f*2")
     table.selectRow(0)
     assert (table.shown_rows, picked) == ([2], [2])
+    table.search("1,2", every_column=True)
+    assert table.shown_rows == [0]
     table.search("")
     table.show_rows([("b",), ("a",)], ("Other",))
     assert (table.shown_rows, table.selected_row) == ([0, 1], None)
