@@ -6,6 +6,7 @@ from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.tones import Pixels
 
 SMALLEST_SIDE = 128
+_STRIP_ROWS = 128
 
 
 def build_pyramid(mammogram: Mammogram, *, peaks: bool = False) -> list[Pixels]:
@@ -30,6 +31,8 @@ def build_pyramid(mammogram: Mammogram, *, peaks: bool = False) -> list[Pixels]:
 
 def _halve(level: Pixels, combine: np.ufunc | None) -> Pixels:
     """Combines each square of four pixels, forty times as fast as scikit-image's `block_reduce`."""
+    if len(level) > _STRIP_ROWS:  # a strip's temporary arrays stay in the processor's cache
+        return np.vstack([_halve(level[top : top + _STRIP_ROWS], combine) for top in range(0, len(level), _STRIP_ROWS)])
     if level.shape[0] % 2 or level.shape[1] % 2:
         level = np.pad(level, ((0, level.shape[0] % 2), (0, level.shape[1] % 2)), mode="edge")
     if combine:

@@ -6,10 +6,13 @@ from typing import Any
 
 from pydicom import Dataset
 from pydicom.datadict import dictionary_VR, keyword_dict
+from pydicom.dataelem import RawDataElement
 from pydicom.multival import MultiValue
 from pydicom.sequence import Sequence
 
 _ASCII_KINDS = ("CS", "DA", "DS", "IS", "TM", "UI")
+_TEXT_KINDS = ("LO", "PN", "SH")  # in the file's character set
+_ESCAPE = b"\x1b"  # switches to another
 _LONGEST_LISTED_TEXT = 200
 
 
@@ -30,11 +33,8 @@ class Tags:
             return []
         try:
             element = self._owners[tag].get_item(tag)
-            kind = dictionary_VR(tag) if element.VR in (None, "UN") else element.VR
-            # pydicom's conversion would double the time that a worklist takes.
-            if element.is_raw and kind in _ASCII_KINDS and isinstance(element.value, bytes):
-                text = element.value.decode("latin-1").strip(" \0")
-                return [part.strip() for part in text.split("\\")] if text else []
+            if isinstance(element, RawDataElement) and (plain := _plain_values(element)) is not None:
+                return plain
             element = self._owners[tag][tag]
         except (ValueError, AttributeError):
             return []
@@ -56,6 +56,17 @@ class Tags:
 
     def number(self, keyword: str, default: float) -> float:
         return next(iter(self.numbers(keyword)), default)
+
+
+def _plain_values(element: RawDataElement) -> list[Any] | None:
+    """The values of the commonest elements. pydicom's conversion would double the time that a worklist takes."""
+    kind, data = dictionary_VR(element.tag) if element.VR in (None, "UN") else element.VR, element.value or b""
+    if kind == "US" and len(data) == 2:
+        return [int.from_bytes(data, "little" if element.is_little_endian else "big")]
+    if kind in _ASCII_KINDS or (kind in _TEXT_KINDS and data.isascii() and _ESCAPE not in data):
+        text = data.decode("latin-1").strip(" \0")
+        return [part.strip() for part in text.split("\\")] if text else []
+    return None
 
 
 def list_tags(dataset: Dataset, depth: int = 0) -> Iterator[tuple[str, str, str]]:
