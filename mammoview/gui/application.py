@@ -68,7 +68,7 @@ class GarbageCollector(QObject):
 
 
 def prepare(application: QApplication) -> AppContext:
-    sys.setswitchinterval(0.0005)  # the GUI thread waits this long for the GIL, many times in each frame
+    sys.setswitchinterval(0.0002)  # the GUI thread waits this long for the GIL, many times in each frame
     share_memory_between_threads()
     application.setApplicationName("MammoView")
     application.setApplicationVersion(__version__)

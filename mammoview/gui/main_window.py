@@ -31,7 +31,7 @@ class MainWindow(QMainWindow):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.context = context
-        self.workspaces: dict[str, Any] = {}  # those that have been shown
+        self.workspaces: dict[str, Any] = {}  # those that have been built
         self._default_layouts: dict[str, QByteArray] = {}
         self._shown = ""
         self._closing = False
@@ -65,7 +65,8 @@ class MainWindow(QMainWindow):
         """Shows a workspace and passes it to `then`. The first time, a job imports it, which would stall the window."""
 
         def build(_: object) -> None:
-            QTimer.singleShot(0, self, partial(then, self.show_workspace(name)))  # the window answers in between
+            self._build(name)
+            QTimer.singleShot(0, self, partial(self.go_to, name, then))  # the window answers in between
 
         if name in self.workspaces:
             then(self.show_workspace(name))
@@ -74,11 +75,7 @@ class MainWindow(QMainWindow):
 
     def show_workspace(self, name: str) -> Any:
         """Shows a workspace at once, however long that takes."""
-        if name not in self.workspaces:
-            workspace = self.workspaces[name] = resolve_name(_WORKSPACES[name])(self.context)
-            self._pages.addWidget(workspace)
-            self._default_layouts[name] = workspace.saveState()
-            workspace.restoreState(self._remembered(name))
+        self._build(name)
         workspace = self.workspaces[name]
         if name != self._shown:
             self._shown = name
@@ -120,6 +117,13 @@ class MainWindow(QMainWindow):
             self.menuBar().setEnabled(False)
             self.status.showMessage("Stopping…")
             event.ignore()
+
+    def _build(self, name: str) -> None:
+        if name not in self.workspaces:
+            workspace = self.workspaces[name] = resolve_name(_WORKSPACES[name])(self.context)
+            self._pages.addWidget(workspace)
+            self._default_layouts[name] = workspace.saveState()
+            workspace.restoreState(self._remembered(name))
 
     def _own_commands(self) -> list[Command]:
         context = self.context

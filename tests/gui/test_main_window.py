@@ -1,4 +1,6 @@
+import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 
@@ -13,6 +15,7 @@ from mammoview.gui.application import FaultGuard
 from mammoview.gui.common.widgets import push_button
 from mammoview.gui.data.preview_dialog import DataPreviewDialog
 from mammoview.gui.main_window import RESEARCH, REVIEW, MainWindow
+from mammoview.gui.research.workspace import ResearchWorkspace
 from mammoview.models.library.installed import list_models
 from tests.support.reading_room import Room
 from tests.support.review_documents import write_exam
@@ -128,3 +131,20 @@ def test_a_fault_reaches_a_dialog_and_the_log_and_the_window_lives_on(qtbot, roo
     room.keys("Ctrl+2")
     room.settle()
     assert shown(room.window) == RESEARCH
+
+
+def test_neither_workspace_waits_for_a_heavy_library():
+    code = """
+import sys, mammoview.gui.application, mammoview.gui.review.workspace, mammoview.gui.research.workspace
+print(sorted({"matplotlib", "numba", "pydicom", "pyqtgraph", "scipy", "sklearn"} & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_the_first_visit_to_research_loads_it_off_the_gui_thread(qtbot, room, monkeypatch):
+    threads = []
+    monkeypatch.setattr(ResearchWorkspace, "preload", lambda: threads.append(threading.current_thread()))
+    room.window.tabs.setCurrentIndex(1)
+    assert RESEARCH not in room.window.workspaces
+    qtbot.waitUntil(lambda: RESEARCH in room.window.workspaces and room.window.workspaces[RESEARCH].isVisible())
+    assert [thread is threading.main_thread() for thread in threads] == [False]
