@@ -29,26 +29,21 @@ if TYPE_CHECKING:
 def add_data_arguments(parser: argparse.ArgumentParser, *, features: bool = True, splits: bool = True) -> None:
     """`features` is false for a command that does not let the user choose them, and `splits` for one that predicts."""
     parser.set_defaults(needs_patients=splits)
-    kinds = "; ".join([*(importer.summary for importer in IMPORTERS), " or ".join(BUNDLED_TABLES)])
-    parser.add_argument(
-        "data",
-        nargs="+",
-        type=Path,
-        metavar="DATA",
-        help=f"{kinds}. Several are pooled",
-    )
+    kinds = "; ".join([*IMPORTERS.values(), " or ".join(BUNDLED_TABLES)])
+    parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help=f"{kinds}. Several are pooled")
     parser.add_argument(
         "--jobs", type=_positive, default=default_jobs(), metavar="N", help="workers (default: one a core)"
     )
     if features:
-        parser.add_argument(
+        sets = parser.add_argument(
             "--set",
             nargs="+",
             dest="sets",
             type=_feature_set,
             metavar="NAME",
-            help=f"features to extract from images: {', '.join(FEATURE_SETS.names)} (default: {DEFAULT_SETS[0]})",
+            help=f"features to extract from images: %(catalog)s (default: {DEFAULT_SETS[0]})",
         )
+        vars(sets)["catalog"] = FEATURE_SETS  # so that only --help waits for the search for other packages' sets
         parser.add_argument("--no-normalise", action="store_true", help="keep each patch's brightness and contrast")
     group = parser.add_argument_group("reading data")
     for flag, metavar, meaning in (

@@ -1,6 +1,8 @@
 """Parses the command line, runs one command and turns its ending into an exit code."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import json
 import os
@@ -59,6 +61,7 @@ def report_mistake(error: InputError | OSError) -> int:
 
 def main(argv: Sequence[str], **from_window: object) -> int:
     """`from_window` adds arguments that only the entry point can supply, as this layer never imports the window."""
+    atexit.register(gc.freeze)  # or Python would spend up to 0.2 s on collecting the libraries as it exits
     arguments = build_parser(argv[0] if argv else None).parse_args(argv, argparse.Namespace(**from_window))
     try:
         with terminal_progress() as progress:

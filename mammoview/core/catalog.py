@@ -103,6 +103,9 @@ class Catalog(Generic[E]):
     def names(self) -> tuple[str, ...]:
         return tuple(self._entries)
 
+    def __str__(self) -> str:
+        return ", ".join(self.names)
+
     def __iter__(self) -> Iterator[E]:
         return iter(self._entries.values())
 
@@ -112,7 +115,7 @@ class Catalog(Generic[E]):
     def __getitem__(self, name: str) -> E:
         if entry := self._find(name):
             return entry
-        raise InputError(f"Unknown {self.kind} '{name}'. Choose from: {', '.join(self.names)}.")
+        raise InputError(f"Unknown {self.kind} '{name}'. Choose from: {self}.")
 
     def _find(self, name: str) -> E | None:
         return self._own.get(name) or self._unlisted(name) or self._entries.get(name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 from mammoview.core.errors import InputError
@@ -57,11 +58,11 @@ def located(path: Path) -> Path:
 def importer_for(path: Path) -> Importer:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder.")
-    for entry in IMPORTERS:
-        importer: Importer = entry.load()
+    for name in IMPORTERS:
+        importer: Importer = import_module(f"mammoview.datasets.importers.{name}").IMPORTER
         if importer.recognises(path):
             return importer
-    raise InputError(f"{path}: not data that can be read. Give {'; '.join(entry.summary for entry in IMPORTERS)}.")
+    raise InputError(f"{path}: not data that can be read. Give {'; '.join(IMPORTERS.values())}.")
 
 
 def _load(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Data:

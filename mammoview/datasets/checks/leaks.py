@@ -77,7 +77,8 @@ def confounders(
         said = translate_assessments({cell for cell in cells if len(cell) > 1}, {}) if target in TARGETS else {}
         rows = np.flatnonzero([not said.get(cell) for cell in cells] & (lesions | (np.array(cells) != "")))
         codes = np.unique(np.array(cells)[rows], return_inverse=True)[1]
-        if len(rows) and _fixes_a_class(*np.unique([codes, classes[rows], patients[rows]], axis=1)[:2]):
+        once_a_patient = set(zip(codes.tolist(), classes[rows].tolist(), patients[rows].tolist(), strict=True))
+        if once_a_patient and _fixes_a_class(*np.array(list(once_a_patient)).T[:2]):
             found.append(name)
     return tuple(found)
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.resampling import block_means
 
-FINGERPRINT_VERSION = 2  # of cached ones
+FINGERPRINT_VERSION = 3  # of cached ones
 _SIDE = 30  # of a fingerprint
 _FREQUENCIES = 20
 _MIN_FILM_SIDE = 200  # pixels
@@ -18,25 +19,28 @@ _MIN_AIR = 0.2  # of a whole film
 _COPY_OF_PATCH, _COPY_OF_FILM, _COPY_FOR_CERTAIN = 0.55, 0.92, 0.995
 _WORTH_COMPARING = 0.45
 _ROWS_AT_ONCE = 256
+_PLACES = np.arange(_SIDE**2).reshape(_SIDE, _SIDE)
+_POSES = np.column_stack([np.rot90(face, turns).ravel() for face in (_PLACES, _PLACES.T) for turns in range(4)])
 
 
-def thumbnail(mammogram: Mammogram) -> np.ndarray:
-    """The whole image on a small square grid, on which dense is bright."""
-    pixels, side = mammogram.without_padding(mammogram.pixels), _SIDE + 2
-    down, across = (max(length // (4 * side), 1) for length in pixels.shape)
-    means = block_means(pixels, down, across) if down * across > 1 else pixels
-    small = _shrinking(pixels.shape[0], down) @ means @ _shrinking(pixels.shape[1], across).T
-    return np.asarray(small if mammogram.greys.rising else -small)
+class Look(NamedTuple):
+    """`fingerprint` is for `copies_among`. A `mask` is mostly dark, and else white."""
+
+    fingerprint: str
+    whole_film: bool
+    mask: bool
 
 
-def looks_like_whole_film(mammogram: Mammogram, small: np.ndarray) -> bool:
-    """Whether a large image has as much air as lies round a breast. `small` is its thumbnail."""
-    return max(mammogram.pixels.shape) >= _MIN_FILM_SIDE and np.ptp(small) > 0 and _air(small) >= _MIN_AIR
-
-
-def looks_like_mask(mammogram: Mammogram, small: np.ndarray) -> bool:
-    """Whether an image is mostly dark, and else white. Air with a little noise is no mask."""
-    return _air(small) >= _MIN_AIR and np.ptp(mammogram.value_range) > 127 and is_mask(mammogram)
+def look_of(mammogram: Mammogram) -> Look:
+    small = _thumbnail(mammogram)
+    darkest, brightest = float(small.min()), float(small.max())
+    air = int(np.count_nonzero(small <= 0.94 * darkest + 0.06 * brightest)) / small.size
+    low, high = mammogram.value_range if air >= _MIN_AIR else (0, 0)
+    return Look(
+        _fingerprint(small, brightest - darkest, air),
+        whole_film=air >= _MIN_AIR and max(mammogram.pixels.shape) >= _MIN_FILM_SIDE and darkest < brightest,
+        mask=bool(high - low > 127) and is_mask(mammogram),  # air with a little noise is no mask
+    )
 
 
 def is_mask(mammogram: Mammogram) -> bool:
@@ -45,16 +49,6 @@ def is_mask(mammogram: Mammogram) -> bool:
     ripple = (high - low) // 8 if 128 <= high <= 255 else 0
     sample = mammogram.pixels[:: max(len(mammogram.pixels) // 256, 1)]
     return bool(np.count_nonzero((sample > low + ripple) & (sample < high - ripple)) <= 0.01 * sample.size)
-
-
-def fingerprint(small: np.ndarray) -> str:
-    """A thumbnail's fine structure at even contrast, as hexadecimal text. Its first byte says how much air it has."""
-    near, round_about = _local_mean(3), _local_mean(5)
-    detail = small - near @ small @ near.T
-    even = (detail / (np.sqrt(round_about @ detail**2 @ round_about.T) + 0.003 * np.ptp(small) + 1e-6))[1:-1, 1:-1]
-    if even.std() < 0.2:  # blank, or a plain slope
-        return ""
-    return np.append(100 * _air(small), 25 * even).round().astype(np.int8).tobytes().hex()
 
 
 def copies_among(fingerprints: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -73,16 +67,36 @@ def copies_among(fingerprints: Sequence[str]) -> Iterator[tuple[int, int]]:
     sizes = np.abs(waves @ pictures.reshape(-1, _SIDE, _SIDE) @ waves.T)
     keys = _standardised((sizes + sizes.mT)[:, *np.triu_indices(_FREQUENCIES)])
     crowd = min(max(len(keys) // 4, 5), 12)
+    bars = np.interp(stored[:, 0] / 100, (0.05, 0.35), (_COPY_OF_PATCH, _COPY_OF_FILM))
+    compared = min(crowd, len(keys) - 1)
     for start in range(0, len(keys), _ROWS_AT_ONCE):
         alike = keys[start : start + _ROWS_AT_ONCE] @ keys.T
         np.fill_diagonal(alike[:, start:], -1)
-        for row in np.flatnonzero(alike.max(axis=1) > _WORTH_COMPARING).tolist():
-            others = np.argpartition(-alike[row], min(crowd, len(keys) - 1))[: min(crowd, len(keys) - 1)]
-            scores = np.abs(pictures[others] @ _poses(pictures[start + row]).T).max(axis=1)
-            needed = np.interp(stored[start + row, 0] / 100, (0.05, 0.35), (_COPY_OF_PATCH, _COPY_OF_FILM))
-            if len(others) == crowd:  # where many look alike, as phantoms do, a copy must stand out from them
+        for row in (start + np.flatnonzero(alike.max(axis=1) > _WORTH_COMPARING)).tolist():
+            others = np.argpartition(-alike[row - start], compared)[:compared]
+            scores, needed = np.abs(pictures[others] @ pictures[row].take(_POSES)).max(axis=1), bars[row]
+            if compared == crowd:  # where many look alike, as phantoms do, a copy must stand out from them
                 needed = min(max(needed, 1 - 0.5 * (1 - scores.min())), _COPY_FOR_CERTAIN)
-            yield from ((positions[start + row], positions[other]) for other in sorted(others[scores >= needed]))
+            yield from ((positions[row], positions[other]) for other in sorted(others[scores >= needed].tolist()))
+
+
+def _thumbnail(mammogram: Mammogram) -> np.ndarray:
+    """The whole image on a small square grid, on which dense is bright."""
+    pixels, side = mammogram.without_padding(mammogram.pixels), _SIDE + 2
+    down, across = (max(length // (4 * side), 1) for length in pixels.shape)
+    means = block_means(pixels, down, across) if down * across > 1 else pixels
+    small = _shrinking(pixels.shape[0], down) @ means @ _shrinking(pixels.shape[1], across).T
+    return np.asarray(small if mammogram.greys.rising else -small)
+
+
+def _fingerprint(small: np.ndarray, contrast: float, air: float) -> str:
+    """A thumbnail's fine structure at even contrast, as hexadecimal text. Its first byte says how much air it has."""
+    near, round_about = _local_mean(3), _local_mean(5)
+    detail = small - near @ small @ near.T
+    even = (detail / (np.sqrt(round_about @ detail**2 @ round_about.T) + (0.003 * contrast + 1e-6)))[1:-1, 1:-1].ravel()
+    if even @ even / even.size - (even.sum() / even.size) ** 2 < 0.2**2:  # a variance as of a blank or a plain slope
+        return ""
+    return (bytes([round(100 * air)]) + bytes(np.rint(25 * even).astype(np.int8))).hex()
 
 
 @lru_cache(maxsize=64)
@@ -97,18 +111,9 @@ def _shrinking(length: int, block: int) -> np.ndarray:
 @lru_cache
 def _local_mean(size: int) -> np.ndarray:
     near = np.abs(np.subtract.outer(*[np.arange(_SIDE + 2)] * 2)) <= size // 2
-    return np.asarray(near / near.sum(axis=1, keepdims=True))
-
-
-def _air(small: np.ndarray) -> float:
-    return np.count_nonzero(small <= 0.94 * small.min() + 0.06 * small.max()) / small.size
+    return np.asarray(near / near.sum(axis=1, keepdims=True), np.float32)
 
 
 def _standardised(rows: np.ndarray) -> np.ndarray:
     centred = rows - rows.mean(axis=1, keepdims=True)
     return np.asarray(centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-9))
-
-
-def _poses(picture: np.ndarray) -> np.ndarray:
-    square = picture.reshape(_SIDE, _SIDE)
-    return np.array([np.rot90(face, turns).ravel() for face in (square, square.T) for turns in range(4)])

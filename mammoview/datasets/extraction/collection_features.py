@@ -14,13 +14,7 @@ from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Case, Collection, Skipped, nothing_usable
 from mammoview.datasets.checks.patients import keep_patients_whole
-from mammoview.datasets.checks.pictures import (
-    FINGERPRINT_VERSION,
-    fingerprint,
-    looks_like_mask,
-    looks_like_whole_film,
-    thumbnail,
-)
+from mammoview.datasets.checks.pictures import FINGERPRINT_VERSION, look_of
 from mammoview.datasets.extraction.cache import Cache
 from mammoview.datasets.extraction.film_work import Film, for_each_case, read_case
 from mammoview.datasets.feature_table import FeatureTable, text_columns
@@ -173,23 +167,23 @@ def _versions_and_names(sets: Sequence[str]) -> tuple[dict[str, int], tuple[str,
 
 def _describe(plans: Sequence[_Plan], film: Film, case: Case) -> tuple[_Identity, np.ndarray]:
     def compute(name: str, recipe: Recipe) -> bytes:
+        if case.box:
+            check_box(film.mammogram, case.box)
         row = describe(film.mammogram, [case.box], [name], recipe).astype(np.float64)
         if not np.isfinite(row).all():
             raise InputError(f"{case.image}: the set {name} gives a value that is not a finite number.")
         return row.tobytes()
 
     identity = _Identity(*film.remember(_Identity._fields, FINGERPRINT_VERSION, compute=_identify))
-    if box := case.box:
-        film.remember("inside", box, compute=lambda mammogram: check_box(mammogram, box))
     parts = [
         film.cache.remember(film.key, case.box, recipe, name, version, compute=partial(compute, name, recipe))
         for versions, _, recipe in plans
         for name, version in versions.items()
     ]
+    if (box := case.box) and not parts:
+        film.remember("inside", box, compute=lambda mammogram: check_box(mammogram, box))
     return identity, np.frombuffer(b"".join(parts))
 
 
 def _identify(mammogram: Mammogram) -> _Identity:
-    small = thumbnail(mammogram)
-    whole_film, mask = looks_like_whole_film(mammogram, small), looks_like_mask(mammogram, small)
-    return _Identity(mammogram.content_hash, fingerprint(small), bool(whole_film), bool(mask))
+    return _Identity(mammogram.content_hash, *look_of(mammogram))

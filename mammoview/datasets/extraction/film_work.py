@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, TypeVar
 
 from mammoview.core.errors import InputError, explain
@@ -43,13 +43,15 @@ class Film:
     @property
     def mammogram(self) -> Mammogram:
         if self._mammogram is None:
-            side = self.cache.get(self.key, "chest wall")
-            self._mammogram = replace(read_case(self._case), known_chest_wall=json.loads(side or "null"))
+            self._mammogram = read_case(self._case)
+            if self._case.box and (side := self.cache.get(self.key, "chest wall")):
+                self._mammogram = replace(self._mammogram, known_chest_wall=json.loads(side))
         return self._mammogram
 
     def keep_chest_wall(self) -> None:
         """Caches the side of the chest wall, so that cutting a patch later need not find the breast again."""
-        self.remember("chest wall", compute=lambda mammogram: mammogram.recipe_breast.chest_wall)
+        if self._mammogram:  # or else the work came from the cache, and the side went there with it
+            self.remember("chest wall", compute=lambda mammogram: mammogram.recipe_breast.chest_wall)
 
     def remember(self, *question: object, compute: Callable[[Mammogram], Any]) -> Any:
         """The cached answer about this image, computed first if there is none. JSON must be able to hold it."""
@@ -143,8 +145,8 @@ class _Pace:
         return self._done / self._total
 
     def is_quick(self) -> bool:
-        latest = list(self._finish_times)[-_FIRST_IMAGES:]
-        return len(latest) < _FIRST_IMAGES or min(b - a for a, b in pairwise(latest)) < _WORTH_THREADS_SECONDS
+        latest = list(islice(reversed(self._finish_times), _FIRST_IMAGES))
+        return len(latest) < _FIRST_IMAGES or min(a - b for a, b in pairwise(latest)) < _WORTH_THREADS_SECONDS
 
     def seconds_left(self) -> float:
         """The time that the rest will take, or zero until there is enough to judge by."""

@@ -111,7 +111,7 @@ def _shape_of(box: Box | None, mammogram: Mammogram) -> _Shape:
     if box is None:
         raise InputError("a ready patch has no place in a breast")
     check_box(mammogram, box)
-    breast, (down, across) = mammogram.breast, mammogram.nominal_spacing_mm
+    breast, (down, across) = mammogram.recipe_breast, mammogram.nominal_spacing_mm
     x, y = box.centre
     cell = tuple(
         min(int(at / size), count - 1) for at, size, count in zip((y, x), breast.cell, breast.mask.shape, strict=True)
@@ -123,7 +123,7 @@ def _shape_of(box: Box | None, mammogram: Mammogram) -> _Shape:
 def _find_place(
     shape: _Shape, placement: str, chance: float, others: Sequence[Box], mammogram: Mammogram
 ) -> tuple[float, ...]:
-    breast, (down, across) = mammogram.breast, mammogram.nominal_spacing_mm
+    breast, (down, across) = mammogram.recipe_breast, mammogram.nominal_spacing_mm
     box = Box(0, 0, max(round(shape.width_mm / across), 1), max(round(shape.height_mm / down), 1))
     rows, columns = breast.mask.shape
     ys, xs = (np.arange(rows)[:, None] + 0.5) * breast.cell[0], (np.arange(columns) + 0.5) * breast.cell[1]
@@ -158,7 +158,7 @@ def _misfit(shares: np.ndarray, wanted: float) -> np.ndarray:
 
 def _surroundings(mammogram: Mammogram, box: Box) -> tuple[np.ndarray, np.ndarray]:
     """For such a box centred on each cell, the shares of its patch that show air and that lie off the film."""
-    breast, patch = mammogram.breast, patch_box(mammogram, box, Recipe())
+    breast, patch = mammogram.recipe_breast, patch_box(mammogram, box, Recipe())
     # The film ends at the chest wall, where padding or a scanner's margin makes an edge unlike the skin's.
     towards_nipple = slice(None, None, 1 if breast.chest_wall == "left" else -1)
     film = np.zeros_like(breast.mask)
@@ -171,7 +171,7 @@ def _share(mammogram: Mammogram, mask: np.ndarray, box: Box, *, mirrored: bool =
     """For such a box centred on each cell, how much of it lies on the mask."""
     from scipy.ndimage import uniform_filter
 
-    height, width = mammogram.breast.cell
+    height, width = mammogram.recipe_breast.cell
     size = 2 * int(box.height / height / 2) + 1, 2 * int(box.width / width / 2) + 1
     return np.asarray(uniform_filter(mask, size, output=np.float32, mode="reflect" if mirrored else "constant"))
 
@@ -180,7 +180,7 @@ def _blobness(mammogram: Mammogram, box: Box) -> np.ndarray:
     """How far each cell outshines the brighter half of its surroundings. Ridges and edges outshine only the other."""
     from scipy.ndimage import gaussian_filter
 
-    breast = mammogram.breast
+    breast = mammogram.recipe_breast
     radius = max(math.sqrt(box.height * box.width / math.prod(breast.cell)) / 2, 2)
     smooth = gaussian_filter(breast.overview, radius / 3)
     reach, (rows, columns) = round(1.2 * radius), smooth.shape

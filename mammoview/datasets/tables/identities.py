@@ -37,7 +37,7 @@ def is_category(values: Collection[str], patients: int) -> bool:
 def holds_full_names(cells: Collection[str]) -> bool:
     """Whether most distinct cells are written as `Jane Doe` and `DOE^JANE` are, and unlike `Left mass`."""
     distinct = set(cells) - {""}
-    full = [cell for cell in distinct if _FULL_NAME.fullmatch(cell[:200]) and (cell.istitle() or cell.isupper())]
+    full = [cell for cell in distinct if (cell.istitle() or cell.isupper()) and _FULL_NAME.fullmatch(cell[:200])]
     return 2 * len(full) > len(distinct)
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from mammoview.core.errors import InputError
 from mammoview.core.formats import FileFormat, as_document, from_document
 from mammoview.core.outputs import OutputKind, guard_output, opening_of
@@ -68,7 +70,7 @@ def save_table(table: FeatureTable, path: Path, target: str = "") -> None:
     recipe = _RecipeFile(*about, table.feature_names, table.ids, table.image_hashes, columns)
 
     def cells() -> Iterator[list[object]]:
-        yield from ([*text, *(value if value == value else None for value in row.tolist())] for *text, row in rows)
+        yield from ([*text, *np.where(np.isnan(row), "", row.astype(object)).tolist()] for *text, row in rows)
         # Only once the new table is all but in place: a kill must never leave it beside an older table's recipe.
         recipe_path(path).unlink(missing_ok=True)
 

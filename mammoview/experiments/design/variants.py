@@ -106,7 +106,5 @@ def _extracted(
 def _matching(table: FeatureTable, patterns: str) -> FeatureTable:
     columns = sorted({column for one in patterns.split("+") for column in matching(table.feature_names, one)})
     if not columns:
-        raise InputError(
-            f"{table.name}: '{patterns}' is no feature set ({', '.join(FEATURE_SETS.names)}) and matches no column."
-        )
+        raise InputError(f"{table.name}: '{patterns}' is no feature set ({FEATURE_SETS}) and matches no column.")
     return table.select([table.feature_names[column] for column in columns])
