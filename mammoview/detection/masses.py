@@ -7,6 +7,7 @@ from scipy import ndimage
 from scipy.special import expit
 
 from mammoview.core.progress import Progress
+from mammoview.detection.anatomy import explained_by_anatomy
 from mammoview.detection.marks import HeatMap
 from mammoview.detection.obstacles import why_unsearchable
 from mammoview.features.deep.mammography.film import FilmReading, read_film
@@ -25,9 +26,8 @@ _SIZES_MM = (5.0, 70.0)
 _APART = 0.7  # of the larger diameter: closer peaks are one mass
 _LEAST_LOGIT, _LEAST_LOGIT_TO_FIT = -30.0, -3.0
 # A logistic regression's weights, rounded. docs/detection.md says on which patients they were chosen.
-_MAP, _LESION, _MALIGNANT, _NIPPLE, _MUSCLE, _OUTSHONE = 0.65, 0.55, 0.15, 1.5, 1.0, 2.0
+_MAP, _LESION, _MALIGNANT, _OUTSHONE = 0.65, 0.55, 0.15, 2.0
 _THRESHOLD = 1.1
-_NIPPLE_MM = 10.0
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def find_masses(mammogram: Mammogram, landmarks: Landmarks | None, progress: Pro
         progress.check()
         closer = glance_at(mammogram, peak.box)
         seen = _MAP * peak.logit + _LESION * closer.lesion + _MALIGNANT * closer.malignant
-        evidence.append(seen - _anatomy(mammogram, landmarks, peak.box) - _THRESHOLD)
+        evidence.append(seen - explained_by_anatomy(mammogram, landmarks, peak.box, closer.malignant) - _THRESHOLD)
     return list(zip((peak.box for peak in peaks), _scores(np.array(evidence)).tolist(), strict=True))
 
 
@@ -75,15 +75,6 @@ def map_peaks(mammogram: Mammogram) -> list[Peak]:
         if all(_are_apart(box, peak.box) for peak in peaks):
             peaks.append(Peak(box, float(logits[row, column])))
     return peaks
-
-
-def _anatomy(mammogram: Mammogram, landmarks: Landmarks | None, box: Box) -> float:
-    """The evidence that the nipple, or a node on the muscle, explains. A plain mass there is still marked."""
-    explained = _MUSCLE * (mammogram.breast.share(box) - mammogram.breast.share(box, of_tissue=True))
-    if landmarks:
-        offset_mm = np.subtract(box.centre, landmarks.nipple) * mammogram.nominal_spacing_mm[::-1]
-        explained += _NIPPLE * np.exp(-(offset_mm @ offset_mm) / _NIPPLE_MM**2)
-    return float(explained)
 
 
 def _scores(evidence: np.ndarray) -> np.ndarray:

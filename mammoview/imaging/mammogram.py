@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -73,7 +73,9 @@ class Mammogram:
     def breast(self) -> BreastMask:
         from mammoview.imaging.segmentation import whole_breast  # SciPy is slow to import
 
-        return whole_breast(self.recipe_breast)
+        breast = whole_breast(self.recipe_breast)
+        # Seen from above, what looks like the muscle in a corner is tissue.
+        return replace(breast, tissue=breast.mask) if self.header.view == "CC" else breast
 
     @_Kept
     def recipe_breast(self) -> BreastMask:

@@ -93,6 +93,10 @@ def test_real_lesions_are_marked(real_data, name, kind, lesion):
     assert any(mark.kind == kind and lesion.contains(*mark.box.centre) for mark in shown)
 
 
+def test_a_nipple_that_is_not_in_profile_draws_no_mark(real_data):
+    assert not search(read_mammogram(real_data / "mias" / "mdb300.pgm")).shown
+
+
 @pytest.mark.parametrize(
     ("facts", "reason"),
     [({"for_processing": True}, "raw"), ({"tomosynthesis": True, "frames": 40}, "slices"), ({"modality": "MR"}, "MR")],

@@ -37,6 +37,10 @@ def test_the_muscle_is_in_the_mask_but_not_in_the_tissue():
     assert np.array_equal(from_above.tissue, from_above.mask)
 
 
+def test_a_bright_corner_of_a_view_from_above_is_tissue():
+    assert mammogram_of(OBLIQUE.pixels, view="CC").breast.share(MUSCLE, of_tissue=True) == pytest.approx(1)
+
+
 def test_a_blank_image_has_no_breast():
     film = mammogram_of(np.full((300, 200), 9, np.uint8))
     assert (film.breast.box, film.breast.share(film.bounds)) == (film.bounds, 0)
