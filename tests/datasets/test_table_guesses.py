@@ -40,7 +40,10 @@ def same_groups(patients, truth=WOMAN):
 
 @pytest.mark.parametrize(
     ("title", "ids"),
-    [("PatientUID", CODES), ("Name", NAMES), ("Kobieta", WOMAN), ("Akte", 7_000_000 + 9973 * WOMAN), ("id", WOMAN)],
+    [
+        *[("PatientUID", CODES), ("Name", NAMES), ("Kobieta", WOMAN), ("Akte", 7_000_000 + 9973 * WOMAN)],
+        *[("id", WOMAN), ("Akte", 1001.0 + WOMAN), ("Akte", [f"{1 + woman % 3}.{woman:02}" for woman in WOMAN])],
+    ],
 )
 def test_a_column_that_repeats_as_ids_do_is_put_to_the_user(load, title, ids):
     columns = {title: ids, **LABELS, **FEATURES}
@@ -55,7 +58,31 @@ def test_a_column_that_repeats_as_ids_do_is_put_to_the_user(load, title, ids):
     assert len(load(columns, needs_patients=False)) == ROWS
 
 
-@pytest.mark.parametrize("loader", [datasets.load_wine, datasets.load_digits, datasets.load_breast_cancer])
+@pytest.mark.parametrize("ids", [CODES, WOMAN])
+def test_ids_that_repeat_beside_patients_that_never_do_are_put_to_the_user(load, ids):
+    columns = {"PatientID": [f"S{row}" for row in range(ROWS)], "Akte": ids, **LABELS, **FEATURES}
+    with pytest.raises(Question, match=r"no patient has a second row.*Akte=patient") as asked:
+        load(columns)
+    is_patient, independent = asked.value.answers.values()
+    assert same_groups(load(columns, **is_patient).patients)
+    for answer in independent, {"columns": {"PatientID": "patient"}}:
+        assert len(set(load(columns, **answer).patients)) == ROWS
+
+
+def test_chance_repeats_beside_known_patients_need_no_question(load):
+    random = np.random.default_rng(0)
+    days = [f"2020-{1 + day // 28:02}-{1 + day % 28:02}" for day in random.integers(60, size=ROWS)]
+    chance = {
+        "examined": days,
+        "birth year": random.integers(1940, 1980, ROWS),
+        "bmi": random.normal(25, 2, ROWS).round(1),
+    }
+    assert load({"patient": range(ROWS), **chance, **LABELS, **FEATURES}).patients_known
+
+
+@pytest.mark.parametrize(
+    "loader", [datasets.load_iris, datasets.load_wine, datasets.load_digits, datasets.load_breast_cancer]
+)
 def test_tidy_tables_of_independent_rows_need_no_question(load, loader):
     values, labels = (part[:400] for part in loader(return_X_y=True))
     ages = {"age": RANDOM.integers(35, 85, len(labels)), "ward": RANDOM.choice(list("ABCDEFGH"), len(labels))}
@@ -72,6 +99,9 @@ def test_a_manifest_is_asked_about_too(tmp_path):
     rows = [(write_image(tmp_path / f"{n}.png", noise(n)).name, f"W{n // 2}", n // 2 % 2) for n in range(16)]
     path = write_rows(tmp_path / "list.csv", [("image", "Frau", "label"), *rows])
     with pytest.raises(Question, match="Frau=patient"):
+        load_data([path])
+    write_rows(path, [("patient", "image", "person_id", "label"), *((n, *row) for n, row in enumerate(rows))])
+    with pytest.raises(Question, match="person_id=patient"):
         load_data([path])
 
 

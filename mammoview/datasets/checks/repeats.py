@@ -17,18 +17,19 @@ def repeating_like_ids(
     hinted: set[int],
     measurements: Mapping[int, np.ndarray],
     labels: Mapping[int, np.ndarray],
+    doubtful: set[int],
 ) -> list[int]:
     """Those of `suspects` that may name the patient, the likeliest first. All columns are given by their numbers.
 
-    A suspect holds text, or whole numbers. `hinted` ones are headed as ids are. Ages and counts repeat too, but by
-    chance: their rows do not stand together, and are no more alike than rows of the next value.
+    A suspect holds text, or numbers. `hinted` ones are headed as ids are. Ages and counts repeat too, but by chance:
+    their rows do not stand together, and are no more alike than rows of the next value. Of `doubtful` ones, the
+    values' form alone is not enough.
     """
     spread = list(measurements)[:: len(measurements) // _MEASUREMENTS_COMPARED + 1]
     ranks = {column: _ranks(measurements[column]) for column in spread}
     found = {}
     for column, values in suspects.items():
-        is_text = values.dtype.kind == "U"
-        rows = np.flatnonzero(values != "" if is_text else np.isfinite(values))
+        is_text, rows = values.dtype.kind == "U", _given(values)
         distinct, codes, sizes = np.unique(values[rows], return_inverse=True, return_counts=True)
         if len(distinct) == len(rows) or len(distinct) < 3:
             continue
@@ -40,9 +41,19 @@ def repeating_like_ids(
             # A table may be sorted by age, or balanced by ward, so such a layout only makes less likeness enough.
             laid_out = sizes.min() == sizes.max() or _stand_together(codes) or (is_text and _small_groups(sizes))
             alike = _likeness(codes, others, groups) > (_LIKELY if laid_out else _SURE)
-            if alike or (laid_out and not others) or _have_the_form_of_ids(distinct, sizes):
+            if alike or (column not in doubtful and ((laid_out and not others) or _have_form_of_ids(distinct, sizes))):
                 found[column] = (is_text, len(distinct))
     return sorted(found, key=found.__getitem__, reverse=True)
+
+
+def a_few_rows_each(values: np.ndarray) -> bool:
+    """Whether a value has about as many rows as a woman has images, on average."""
+    given = values[_given(values)]
+    return 0 < 1.25 * (distinct := len(np.unique(given))) <= len(given) <= 8 * distinct
+
+
+def _given(values: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(values != "" if values.dtype.kind == "U" else np.isfinite(values))
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:
@@ -53,7 +64,7 @@ def _small_groups(sizes: np.ndarray) -> bool:
     return bool(sizes.mean() <= _SMALL_GROUP)
 
 
-def _have_the_form_of_ids(distinct: np.ndarray, sizes: np.ndarray) -> bool:
+def _have_form_of_ids(distinct: np.ndarray, sizes: np.ndarray) -> bool:
     """Whether values are too many for a category, or have a few rows each and are no plain words or chance repeats."""
     if _small_groups(sizes) and sizes.min() == sizes.max():
         return True

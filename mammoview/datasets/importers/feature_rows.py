@@ -27,8 +27,7 @@ def read_feature_rows(layout: Layout, options: DataOptions) -> FeatureTable:
         wanted = f" that fits {' '.join(options.features)}" if options.features else ""
         raise InputError(f"{sheet.path}: has no column 'image', as a manifest does, and no column of features{wanted}.")
     labels = RowLabels(layout, options)
-    if "patient" not in labels.columns:
-        ask_for_the_patient(layout, options, range(len(sheet)))
+    ask_for_the_patient(layout, options, range(len(sheet)), [*filter(None, labels.columns.get("patient", ()))])
     values = np.column_stack([sheet.numbers(column).values for column in features])
     skipped = _bad_rows(layout, labels, values, options)
     names = tuple(map(layout.name, features))

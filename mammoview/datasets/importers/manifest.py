@@ -61,6 +61,9 @@ def read_manifest(layout: Layout, options: DataOptions, progress: Progress) -> C
     if unknown := {position: case for position, case in cases.items() if not case.patient}:
         cases |= _with_stand_ins(unknown, name, layout, options, headers)
         notes.append(OWN_PATIENTS.format(len(unknown)))
+    elif on_each_image := {case.image: position for position, case in cases.items()}:
+        rows = sorted(on_each_image.values())
+        ask_for_the_patient(layout, options, rows, [cases[position].patient for position in rows])
     return Collection(name, tuple(cases.values()), tuple(skipped), notes=tuple(notes))
 
 
