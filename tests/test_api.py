@@ -86,6 +86,8 @@ def test_the_best_point_becomes_a_model_that_is_saved_and_predicts(tmp_path):
     assert np.mean([int(row["label"]) for row in rows] == labels[1::2]) > 0.9
     assert len(results.table("importance")) == 13
     assert results.figure("correlations").axes
+    with pytest.raises(InputError, match="no entry 'Guesing'"):
+        results.figure(hide="Guesing")
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,7 @@ from mammoview.experiments.execution.new_runs import extended, new_run
 from mammoview.experiments.execution.running import resume_run, start_run
 from mammoview.experiments.execution.single_fit import codes_table, fit_first_fold, model_of_point
 from mammoview.experiments.figures.features import feature_figure
+from mammoview.experiments.figures.legends import require_entries
 from mammoview.experiments.findings import Findings
 from mammoview.experiments.names import FIGURE_NAMES
 from mammoview.experiments.report import write_report
@@ -153,18 +154,19 @@ class Results:
         against: str | Sequence[str] = (),
         size_mm: tuple[float, float] = (170, 0),
         title: bool = True,
-        hide: Iterable[str] = (),
+        hide: str | Iterable[str] = (),
     ) -> Any:
         """A matplotlib figure, by its name for `--figure` of `evaluate` or `importance`. With a `path`, it is saved."""
         from mammoview.figures.drawing import draw, save_figure
 
-        page = Page(*size_mm, titled=title, hidden=frozenset(hide))
+        page = Page(*size_mm, titled=title, hidden=frozenset([hide] if isinstance(hide, str) else hide))
         figure: Figure | FigureSheet
         name = name if name in self._features else name.lower()  # as a file's column names are read
         if name in ("importance", "families", "correlations", *self._features) and name not in FIGURE_NAMES:
             figure = feature_figure(name, self._run, self._importance)
         else:
             figure = self._findings.figure(name, [against] if isinstance(against, str) else against)
+        require_entries([figure], page.hidden)
         if path is not None:
             save_figure(figure, self._guarded(path, figure_kind(Path(path))), page)
         return draw(figure, page)

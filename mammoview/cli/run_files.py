@@ -14,6 +14,7 @@ from mammoview.figures.page import Page, figure_kind, parse_size
 if TYPE_CHECKING:
     from mammoview.experiments.findings import Findings
     from mammoview.experiments.run import Run
+    from mammoview.figures.figure import Figure, FigureSheet
     from mammoview.figures.table import Table
 
 
@@ -46,6 +47,8 @@ def add_page_arguments(group: argparse._ArgumentGroup) -> None:
 
 
 def page_from(arguments: argparse.Namespace) -> Page:
+    if arguments.hide and not arguments.figure:
+        raise InputError("--hide goes with --figure.")
     return Page(*parse_size(arguments.figure_size), titled=not arguments.no_title, hidden=frozenset(arguments.hide))
 
 
@@ -122,10 +125,18 @@ def write_files(
         save_codes(run, ended.fit, ended.pipeline, arguments.codes)
     for name, path in arguments.table:
         findings.table(name).save(Path(path))
-    for name, path in arguments.figure:
+    save_figures([(findings.figure(name, arguments.against), path) for name, path in arguments.figure], arguments)
+
+
+def save_figures(figures: Sequence[tuple["Figure | FigureSheet", str]], arguments: argparse.Namespace) -> None:
+    """Writes each figure to its file. A name for --hide must be in one of them."""
+    if figures:
+        from mammoview.experiments.figures.legends import require_entries
         from mammoview.figures.drawing import save_figure
 
-        save_figure(findings.figure(name, arguments.against), Path(path), page_from(arguments))
+        require_entries([figure for figure, _ in figures], arguments.hide)
+        for figure, path in figures:
+            save_figure(figure, Path(path), page_from(arguments))
 
 
 def _column_sheets(count: int) -> list[str]:

@@ -174,3 +174,13 @@ def test_ready_patches_have_no_margin_to_sweep_or_to_describe(cli, tmp_path):
     assert cli(*command, "--jobs", 1, "--sweep", "set", "glcm", "--methods-text", tmp_path / "m.txt").code == 0
     text = (tmp_path / "m.txt").read_text()
     assert ("margin" in text, "taken whole" in text, "] Haralick RM" in text) == (False, True, True)
+
+
+def test_a_name_to_hide_must_be_in_some_figure(cli, table, tmp_path):
+    command = ("evaluate", table, *METHOD, "--dim", 2, 3)
+    figures = ("--figure", "curves", tmp_path / "curves.svg", "--figure", "confusion", tmp_path / "confusion.svg")
+    refused = cli(*command, *figures, "--hide", "PAC")
+    assert (refused.code, "'PCA'" in refused.err, list(tmp_path.glob("*.svg"))) == (2, True, [])
+    assert "goes with --figure" in cli(*command, "--hide", "PCA").err
+    assert cli(*command, *figures, "--hide", "PCA").code == 0
+    assert "PCA</text>" not in (tmp_path / "curves.svg").read_text()

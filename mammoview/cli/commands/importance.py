@@ -9,7 +9,7 @@ from mammoview.cli.data_options import add_data_arguments
 from mammoview.cli.experiment_options import add_metric_argument, add_protocol_arguments, experiment_from, tables_from
 from mammoview.cli.method_options import add_method_arguments
 from mammoview.cli.output import Output
-from mammoview.cli.run_files import add_page_arguments, guard_all, page_from
+from mammoview.cli.run_files import add_page_arguments, guard_all, page_from, save_figures
 from mammoview.cli.run_output import table_text, without_nan
 from mammoview.core.catalog import Parameter
 from mammoview.core.errors import InputError
@@ -66,8 +66,8 @@ def run(arguments: argparse.Namespace, progress: Progress) -> Output:
     from mammoview.figures.table import table_kind
 
     shuffles, together = int(_SHUFFLES.parse(arguments.shuffles)), float(_TOGETHER.parse(arguments.together))
-    page, figures = page_from(arguments), [(name, Path(path)) for name, path in arguments.figure]
-    outputs = [(path, figure_kind(path)) for _, path in figures]
+    page_from(arguments)
+    outputs = [(Path(path), figure_kind(Path(path))) for _, path in arguments.figure]
     outputs += [(arguments.output, table_kind(arguments.output))] if arguments.output else []
     given = [*arguments.data, *(arguments.test or ())]
     guard_all(outputs, files_read(given))
@@ -77,17 +77,14 @@ def run(arguments: argparse.Namespace, progress: Progress) -> Output:
     table, test = tables_from(arguments, experiment, DEFAULT_SETS, progress)
     planned = new_run(table, experiment, test)
     known = ("importance", "families", "correlations", *planned.table.feature_names)
-    if unknown := [name for name, _ in figures if name not in known]:
+    if unknown := [name for name, _ in arguments.figure if name not in known]:
         raise InputError(f"Unknown figure '{unknown[0]}'. Choose importance, families, correlations or a feature.")
     point = largest_point(planned, progress)
     found = permutation_importance(planned, point, progress, arguments.jobs, shuffles=shuffles, together_above=together)
     tables = importance_tables(planned, found)
     if arguments.output:
         tables["features"].save(arguments.output)
-    for name, path in figures:
-        from mammoview.figures.drawing import save_figure
-
-        save_figure(feature_figure(name, planned, found), path, page)
+    save_figures([(feature_figure(name, planned, found), path) for name, path in arguments.figure], arguments)
 
     names = found.feature_names
     document = {
