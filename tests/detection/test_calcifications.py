@@ -7,6 +7,7 @@ import pytest
 from scipy.ndimage import gaussian_filter
 
 from mammoview.detection.calcifications.clusters import ExaminedRoi, can_resolve, examine, find_clusters
+from mammoview.detection.calcifications.grouping import group_specks
 from mammoview.detection.calcifications.specks import was_fitted_on
 from mammoview.imaging.geometry import Box, Flips
 from mammoview.imaging.reading import read_mammogram
@@ -87,8 +88,23 @@ def test_gain_format_and_window_move_no_mark(clustered, tmp_path):
     tags = {"PixelSpacing": [PIXEL_MM] * 2, "WindowCenter": 60000, "WindowWidth": 100}
     path = saved(dicom(65000 - 9 * clustered.pixels, "MONOCHROME1", **tags), tmp_path / "image")
     (cluster,), (other,) = shown(clustered), shown(read_mammogram(path))
-    assert other.box == cluster.box
+    assert vars(other.box) == pytest.approx(vars(cluster.box), abs=0.1)
     assert other.score == pytest.approx(cluster.score, abs=1e-3)
+
+
+def test_a_faint_speck_at_its_fringe_never_makes_a_box_jump():
+    places = np.vstack([SPECKS * PIXEL_MM, [(22.5, 24.5)]])
+    boxes = [group_specks(places, np.array([3] * len(SPECKS) + [logit]))[0].corners for logit in np.arange(-4, 3, 0.25)]
+    assert np.abs(np.diff(boxes, axis=0)).max() < 0.2
+    assert boxes[0][1, 0] < 21 < boxes[-1][1, 0]
+
+
+@pytest.mark.parametrize("name", ["mdb209", "mdb241", "mdb284"])
+def test_fewer_greys_barely_move_a_real_cluster(real_data, name):
+    mammogram = read_mammogram(real_data / "mias" / f"{name}.pgm")
+    copy = replace(mammogram, pixels=np.rint(0.7 * mammogram.pixels + 30).astype(np.uint8))
+    moved = np.subtract(shown(mammogram)[0].box.centre, [cluster.box.centre for cluster in find_clusters(copy)])
+    assert np.hypot(*moved.T).min() * 0.2 < 1.5
 
 
 def test_a_ready_patch_is_searched_at_its_own_pixels_and_not_measured(clustered):

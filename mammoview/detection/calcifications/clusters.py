@@ -19,15 +19,12 @@ COARSEST_PIXEL_MM = 0.22
 PATCH_PIXEL_MM = 0.05  # assumed for a ready patch without a spacing
 _CONTEXT_MM = 5.0  # round an ROI, for the noise
 _LEAST_PIXELS = 16
-_MARGIN_MM = 1.5
 ROI_CLUSTER_FROM = 0.115  # nine in ten tiles without a cluster score lower, as does one sure speck
 
 
 @dataclass(frozen=True)
 class Cluster:
-    box: Box  # in stored pixels, like the specks
-    specks: tuple[Point, ...]
-    extent_mm: float  # between its farthest specks; in assumed millimetres where the file gives no spacing
+    box: Box  # in stored pixels
     score: float  # 0..1, comparable between images. A film's cluster is shown from 0.5
 
 
@@ -61,17 +58,10 @@ def find_clusters(mammogram: Mammogram) -> tuple[Cluster, ...]:
         return ()
     down, across = mammogram.nominal_spacing_mm
     places, logits = _specks_in(mammogram, mammogram.breast.box, (down, across), searched_cells(mammogram))
-    millimetres, margin = places * (across, down), np.array([_MARGIN_MM / across, _MARGIN_MM / down])
     clusters = []
-    for members, score in group_specks(millimetres, logits):
-        corners = np.clip(
-            [places[members].min(axis=0) - margin, places[members].max(axis=0) + margin],
-            0,
-            mammogram.pixels.shape[::-1],
-        )
-        clusters.append(
-            Cluster(Box.around(_points(corners)), _points(places[members]), _extent(millimetres[members]), score)
-        )
+    for group in group_specks(places * (across, down), logits):
+        corners = np.clip(group.corners / (across, down), 0, mammogram.pixels.shape[::-1])
+        clusters.append(Cluster(Box.around(_points(corners)), group.score))
     return tuple(clusters)
 
 
@@ -89,10 +79,10 @@ def examine(mammogram: Mammogram, box: Box | None) -> ExaminedRoi:
     within = (np.abs(places - roi.centre) <= (roi.width / 2, roi.height / 2)).all(axis=1)
     places, logits = places[within], logits[within]
     millimetres = places * (across, down)
-    clusters = [members for members, score in group_specks(millimetres, logits) if score >= ROI_CLUSTER_FROM]
+    clusters = [group.members for group in group_specks(millimetres, logits) if group.score >= ROI_CLUSTER_FROM]
     counted = np.concatenate(clusters) if clusters else np.flatnonzero(logits > 0)
     score = best_score(millimetres, logits)
-    extent = _extent(millimetres[counted]) if header.spacing_mm and len(counted) else None
+    extent = float(pdist(millimetres[counted]).max(initial=0)) if header.spacing_mm and len(counted) else None
     return ExaminedRoi(True, _points(places[counted]), score, extent)
 
 
@@ -129,10 +119,6 @@ def _specks_in(mammogram: Mammogram, area: Box, spacing_mm: tuple[float, float],
 def _inner(mask: Mask) -> Mask:
     """Without its rim, where the skin, the nipple and the film's edge lie."""
     return np.asarray(ndimage.binary_erosion(mask, np.ones((3, 3))))
-
-
-def _extent(millimetres: NDArray[np.float64]) -> float:
-    return float(pdist(millimetres).max(initial=0))
 
 
 def _points(places: NDArray[np.float64]) -> tuple[Point, ...]:

@@ -1,10 +1,12 @@
 """Gathers possible specks into clusters, and scores those. Places are in millimetres."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from mammoview.imaging.tones import Floats, Mask
@@ -17,6 +19,14 @@ _FRINGE = 0.3  # of the evidence at a cluster's heart
 # Fitted to normal films, so that about 0.3 (1 / score - 1) false marks a film score higher.
 _FILM_EVIDENCE, _STEEPNESS = 6.0, 2.7
 _LEAST_SCORE = 0.06
+_HEART_MM, _CENTRING_STEPS = 6.0, 4
+_MARGIN_MM = 1.0
+
+
+class Group(NamedTuple):
+    members: NDArray[np.intp]  # its specks, by index
+    score: float
+    corners: NDArray[np.float64]  # of its box: the top left, and the bottom right
 
 
 def best_score(millimetres: NDArray[np.float64], logits: Floats) -> float:
@@ -25,17 +35,20 @@ def best_score(millimetres: NDArray[np.float64], logits: Floats) -> float:
 
 
 def _evidence(millimetres: NDArray[np.float64], logits: Floats) -> NDArray[np.float64]:
-    """For each speck, how much it and its neighbours speak for a cluster. No speck counts for more than a sure one."""
+    """For each speck, how much it and its neighbours speak for a cluster."""
     tree = KDTree(millimetres)
     pairs = tree.sparse_distance_matrix(tree, 2.5 * _REACH_MM, output_type="ndarray")
-    weights = np.logaddexp(0, np.minimum(logits, _SURE_LOGIT))[pairs["j"]] * np.exp(
-        -0.5 * (pairs["v"] / _REACH_MM) ** 2
-    )
+    weights = _weights(logits)[pairs["j"]] * np.exp(-0.5 * (pairs["v"] / _REACH_MM) ** 2)
     return np.asarray(np.bincount(pairs["i"], weights, len(logits)), np.float64)
 
 
-def group_specks(millimetres: NDArray[np.float64], logits: Floats) -> list[tuple[NDArray[np.intp], float]]:
-    """Each cluster's specks, by index, and its score; the likeliest first."""
+def _weights(logits: Floats) -> Floats:
+    """No speck counts for more than a sure one."""
+    return np.asarray(np.logaddexp(0, np.minimum(logits, _SURE_LOGIT)))
+
+
+def group_specks(millimetres: NDArray[np.float64], logits: Floats) -> list[Group]:
+    """The clusters, the likeliest first."""
     evidence = _evidence(millimetres, logits)
     tree, free, groups = KDTree(millimetres), np.ones(len(logits), bool), []
     for seed in np.argsort(-evidence, kind="stable"):
@@ -49,8 +62,20 @@ def group_specks(millimetres: NDArray[np.float64], logits: Floats) -> list[tuple
             members[reached] = True
         indices = np.flatnonzero(members) if members.any() else np.array([seed])
         free[_near(tree, indices, _APART_MM, free)] = False
-        groups.append((indices, score))
+        nearness = np.interp(cdist(millimetres, millimetres[indices]).min(axis=1), (_LINK_MM, _APART_MM), (1, 0))
+        shares = _weights(logits) * np.minimum(evidence / evidence[seed], 1) * nearness
+        groups.append(Group(indices, score, _corners(millimetres, shares)))
     return groups
+
+
+def _corners(millimetres: NDArray[np.float64], shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A box from the specks' weighted mean and spread. One round the outermost would jump as faint ones come and go."""
+    centre = np.average(millimetres, axis=0, weights=shares)
+    for _ in range(_CENTRING_STEPS):
+        central = np.exp(-0.5 * (np.hypot(*(millimetres - centre).T) / _HEART_MM) ** 2)
+        centre = np.average(millimetres, axis=0, weights=shares * central)
+    half = 2 * np.sqrt(np.average((millimetres - centre) ** 2, axis=0, weights=shares)) + _MARGIN_MM
+    return np.array([centre - half, centre + half])
 
 
 def _near(tree: KDTree, indices: NDArray[np.intp], distance_mm: float, among: Mask) -> NDArray[np.intp]:
