@@ -69,7 +69,7 @@ class Runner(QObject):
             from mammoview.experiments.execution.new_runs import new_run, with_fits_of
 
             sets, recipe = table.sets or DEFAULT_SETS, table.recipe or Recipe()
-            tested = None if test is None else to_table(test, sets, recipe, jobs, progress, processes=True)
+            tested = None if test is None else to_table(test, sets, recipe, jobs, progress)
             run = new_run(table, experiment, tested, runs_folder(), progress, title=title, jobs=jobs)
             return with_fits_of(run, earlier)[0] if earlier and earlier.versions == run.versions else run
 

@@ -200,6 +200,6 @@ class DataPanel(QWidget):
 def _extract(data: Data, sets: Sequence[str], recipe: Recipe, progress: Progress) -> _Extracted:
     from mammoview.datasets.extraction.collection_features import to_table
 
-    table = to_table(data, sets, recipe, default_jobs(), progress, processes=True)
+    table = to_table(data, sets, recipe, default_jobs(), progress)
     load_plotting()
     return _Extracted(data, table, table.targets())
