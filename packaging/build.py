@@ -1,5 +1,6 @@
 """Builds the standalone app in dist/MammoView, and its archive: `python3 packaging/build.py`."""
 
+import compileall
 import os
 import platform
 import shutil
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import tarfile
 from pathlib import Path
+from py_compile import PycInvalidationMode
 
 ROOT = Path(__file__).resolve().parent.parent
 STAGED = ROOT / "build" / "standalone"
@@ -38,6 +40,9 @@ def build() -> None:
         shutil.rmtree(app)
         app.mkdir()
         shutil.move(DIST / "MammoView.app", app)
+    else:  # our modules are shipped as source, which the app would otherwise compile anew at every start
+        package = app / "_internal" / "mammoview"
+        compileall.compile_dir(package, quiet=1, stripdir=app, invalidation_mode=PycInvalidationMode.CHECKED_HASH)
     for file in (ROOT / "LICENSE", ROOT / "README.md", ROOT / "CHANGELOG.md", STAGED / "mammoview.png"):
         shutil.copy(file, app)
     shutil.copytree(ROOT / "docs", app / "docs")

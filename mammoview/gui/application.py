@@ -17,7 +17,7 @@ from mammoview.core.runtime import share_memory_between_threads
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.faults import describe_fault
 from mammoview.gui.common.theme import apply_theme
-from mammoview.gui.main_window import REVIEW, MainWindow
+from mammoview.gui.main_window import MainWindow
 from mammoview.gui.warm_up import start_warm_up
 
 
@@ -89,7 +89,7 @@ def run_window(application: QApplication, paths: Sequence[Path]) -> int:
     if paths:
         window.open_paths(paths)
     else:
-        window.show_workspace(REVIEW).resume()
+        window.resume()
     start_warm_up(context)
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: QTimer.singleShot(0, window.close))

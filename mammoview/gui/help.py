@@ -14,7 +14,8 @@ ABOUT = f"""MammoView {__version__}
 Research software, not a medical device. Do not use it to diagnose or to treat.
 
 The code is under the MIT licence. The sample table and the bundled models are made from CBIS-DDSM \
-(Sawyer-Lee, Gimenez, Hoogi and Rubin, CC BY) and mini-MIAS (Suckling and others, research use only); \
+(Sawyer-Lee, Gimenez, Hoogi and Rubin, CC BY), CDD-CESM (Khaled and others, CC BY) \
+and mini-MIAS (Suckling and others, research use only); \
 each model's card gives the full credit."""
 
 

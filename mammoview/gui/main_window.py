@@ -24,6 +24,7 @@ _WORKSPACES = {
     REVIEW: "mammoview.gui.review.workspace:ReviewWorkspace",
     RESEARCH: "mammoview.gui.research.workspace:ResearchWorkspace",
 }
+_SHOWN = "window/workspace"
 _RESEARCH_SUFFIXES = (*SHEET_SUFFIXES, ".mvrun")
 
 
@@ -33,7 +34,7 @@ class MainWindow(QMainWindow):
         self.context = context
         self.workspaces: dict[str, Any] = {}  # those that have been built
         self._default_layouts: dict[str, QByteArray] = {}
-        self._shown = ""
+        self._shown, self._last_shown = "", str(context.settings.value(_SHOWN, REVIEW))
         self._closing = False
         self.setWindowTitle("MammoView")
         self.setAcceptDrops(True)
@@ -79,12 +80,19 @@ class MainWindow(QMainWindow):
         workspace = self.workspaces[name]
         if name != self._shown:
             self._shown = name
+            self.context.settings.setValue(_SHOWN, name)  # at once, so that it outlasts a crash
             self._pages.setCurrentWidget(workspace)
             self.tabs.setCurrentIndex(list(_WORKSPACES).index(name))
             window_menu = fill_menu_bar(self.menuBar(), (workspace.commands, self.commands))["Window"]
             window_menu.addSeparator()
             window_menu.addActions([dock.toggleViewAction() for dock in workspace.findChildren(QDockWidget)])
         return workspace
+
+    def resume(self) -> None:
+        """Goes back to the last review, and to the workspace that was last on show."""
+        self.workspaces[REVIEW].resume()
+        if self._last_shown in _WORKSPACES:
+            self.go_to(self._last_shown)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """A file goes where its kind belongs. A folder, which may be exams or a collection, goes where the user is."""

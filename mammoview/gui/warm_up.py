@@ -16,7 +16,7 @@ _LAYERS = ("features", "detection", "reduction", "classifiers", "validation")
 
 
 def start_warm_up(context: AppContext) -> None:
-    context.jobs.start("Compiling kernels (first start only)", _warm_up, quiet=_marker().exists())
+    context.jobs.start("Setting up (first start only)", _warm_up, quiet=_marker().exists())
 
 
 def _warm_up(progress: Progress) -> None:

@@ -1,4 +1,4 @@
-"""What the user is told of a fault that is ours."""
+"""The message for an internal error."""
 
 from contextlib import suppress
 
@@ -6,7 +6,7 @@ from mammoview.core.log import log_fault
 
 
 def describe_fault(error: BaseException) -> str:
-    message = f"MammoView met a fault of its own ({type(error).__name__}: {error}). Your work is still open."
+    message = f"MammoView had an internal error ({type(error).__name__}: {error}). Your work is still open."
     with suppress(OSError):  # a full disk may be the very fault
         message += f"\n\nIt is recorded, without patient details, in {log_fault(error)}."
     return message

@@ -130,7 +130,7 @@ class DataPreviewDialog(QDialog):
         self._bar.hide()
         show_text(self.status, message)
         if message:
-            self.headline.setText("This data cannot be read as it is")
+            self.headline.setText("This data cannot be read")
 
     @Slot(object)
     def _show(self, preview: "Preview") -> None:
@@ -186,7 +186,7 @@ class DataPreviewDialog(QDialog):
             self.target.clear()
             self.target.addItems(summary.targets)
             self.target.setCurrentText(summary.target)
-            self.notes.setPlainText("\n\n".join(summary.notes) or "The checks found nothing that would fake a result.")
+            self.notes.setPlainText("\n\n".join(summary.notes) or "The checks found no data leakage or confounding.")
             self.notes.setStyleSheet(f"QPlainTextEdit {{ color: {theme.WARNING if summary.notes else theme.MUTED}; }}")
 
     @Slot(str)

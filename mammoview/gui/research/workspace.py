@@ -20,7 +20,7 @@ from mammoview.features.catalog import FEATURE_SETS
 from mammoview.gui.common.commands import Command, CommandSet, section
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.table_view import TABLE_FORMATS
-from mammoview.gui.common.widgets import EmptyPane, push_button
+from mammoview.gui.common.widgets import push_button
 from mammoview.gui.common.workspace import Workspace
 from mammoview.gui.research.control.exports import Exports
 from mammoview.gui.research.control.results import ShownResults
@@ -28,6 +28,7 @@ from mammoview.gui.research.control.runner import Runner
 from mammoview.gui.research.panes.result_area import ResultArea
 from mammoview.gui.research.setup.data_panel import DataPanel
 from mammoview.gui.research.setup.setup_panel import COMPARE, TRAIN, SetupPanel
+from mammoview.gui.research.welcome import Welcome
 from mammoview.reduction.catalog import REDUCERS
 
 _STOP_TIP = "Stop, and keep what has been done"
@@ -53,11 +54,11 @@ class ResearchWorkspace(Workspace):
         self.exports = Exports(context, self.results, self.area, self.data)
         self.commands = CommandSet(self._declare_commands(), self)
         self.data.open_button.menu().addActions([self.commands[name] for name in ("folder", "files", "sample")])
-        self.demo_button = push_button("Watch a MOAE train", self.start_demo, primary=True)
+        self.demo_button = push_button("Watch MOAE train on real data", self.start_demo, primary=True)
         self.runs_button = push_button("Stored runs", partial(self._show_results, "Runs"))
-        self.welcome = EmptyPane(
-            "Which features, reducer and classifier work on your data?",
-            "Open a collection of mammograms or a table of features, or start with a table of real masses.",
+        self.welcome = Welcome(
+            context,
+            self.runner,
             self.demo_button,
             push_button("Open a collection…", self.data.open_folder),
             push_button("Open a table or manifest…", self.data.open_files),
@@ -163,7 +164,7 @@ class ResearchWorkspace(Workspace):
         ]
 
     def _may_interrupt(self) -> bool:
-        question = "Stop the work under way? A comparison can be resumed from the Runs tab."
+        question = "Stop the running job? You can resume a comparison later from the Runs tab."
         return not self.runner.latest_job.busy or self.context.dialogs.confirm(question, "Stop it")
 
     def _open_run(self) -> None:

@@ -31,7 +31,7 @@ def test_work_runs_off_the_gui_thread_and_its_news_comes_on_it(qtbot, context):
 
 @pytest.mark.parametrize(
     ("error", "words"),
-    [(InputError("a.csv: empty"), "a.csv: empty"), (RuntimeError("oops"), "fault of its own (RuntimeError: oops)")],
+    [(InputError("a.csv: empty"), "a.csv: empty"), (RuntimeError("oops"), "internal error (RuntimeError: oops)")],
 )
 def test_an_error_ends_as_failed(qtbot, context, error, words):
     def work(progress):

@@ -6,7 +6,10 @@ from mammoview.core.progress import Progress
 from mammoview.experiments.design.sweeps import Sweep
 from mammoview.experiments.run import Run
 from mammoview.experiments.store import list_runs
+from mammoview.gui.common.jobs import JobManager
+from mammoview.gui.main_window import RESEARCH
 from tests.support.experiments import assert_same_results, make_run, make_table
+from tests.support.reading_room import Room
 from tests.support.workbench import named
 
 
@@ -17,7 +20,7 @@ def select(bench, run):
     return pane
 
 
-def test_a_stopped_run_is_listed_and_resumed_to_the_same_result(bench):
+def stopped_run():
     def stop_after_a_fit(published):
         if isinstance(published, Run) and published.results:
             progress.cancel()
@@ -25,6 +28,29 @@ def test_a_stopped_run_is_listed_and_resumed_to_the_same_result(bench):
     progress = Progress(on_publish=stop_after_a_fit)
     stopped = make_run(progress=progress)
     assert not stopped.finished
+    return stopped
+
+
+def test_the_next_start_goes_back_to_research_and_offers_to_finish_its_comparison(qtbot, context):
+    stopped, first = stopped_run(), Room(qtbot, context)
+    first.window.show_workspace(RESEARCH)
+    first.close()
+    context.jobs = JobManager(context)
+    room = Room(qtbot, context)
+    room.window.resume()
+    qtbot.waitUntil(lambda: RESEARCH in room.window.workspaces)
+    research = room.window.workspaces[RESEARCH]
+    qtbot.waitUntil(research.welcome.resume_button.isVisible)
+    assert f"after {len(stopped.results)} of 4 fits" in research.welcome.advice.text()
+    research.welcome.resume_button.click()
+    room.settle()
+    assert (research.results.run.path, research.results.run.finished) == (stopped.path, True)
+    room.close()
+
+
+def test_a_stopped_run_is_listed_and_resumed_to_the_same_result(bench):
+    stopped = stopped_run()
+    assert not bench.workspace.welcome.resume_button.isVisible()
     bench.press(bench.workspace.runs_button)
     pane = select(bench, stopped)
     assert pane.list.rows[0][2] == f"{len(stopped.results)} of 4"

@@ -23,7 +23,7 @@ class FigureDialog(FormDialog):
         self.format = self.add_choice("Format", _FORMATS, str(settings.value("figures/format", "pdf")))
         self.across = QSpinBox(minimum=SMALLEST_MM, maximum=LARGEST_MM, suffix=" mm")
         self.down = QSpinBox(minimum=SMALLEST_MM - 1, maximum=LARGEST_MM, suffix=" mm")
-        self.down.setSpecialValueText("To suit")
+        self.down.setSpecialValueText("Automatic")
         self.across.setValue(int(str(settings.value("figures/width", 170))))
         self.down.setValue(int(str(settings.value("figures/height", 0))))
         self.titled = QCheckBox("With its title")

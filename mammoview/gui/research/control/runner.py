@@ -118,7 +118,7 @@ class Runner(QObject):
         if front and front.ended:
             self.selector.select_network(front.run, front.ended, index)
         elif front:
-            self._context.status_posted.emit("Runs keep no networks, so this fit is being repeated.")
+            self._context.status_posted.emit("A stored run does not keep its networks, so this one is trained again.")
             self._refit(front.run, front.point, index)
 
     def clear(self) -> None:

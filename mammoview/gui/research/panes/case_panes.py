@@ -44,7 +44,7 @@ class _SelectionPane(FigurePane):
         if self._picked is not None:
             return self._cases_at(selection)
         worst = selection.details.rows[selection.details.worst_first[: _NEIGHBOURS + 1]]
-        return _cases(selection, worst, "The cases that it gets most wrong, by true class. Click the plot for others")
+        return _cases(selection, worst, "The worst errors, with their true class. Click the plot for other cases")
 
     def _figure_of(self, selection: Selection) -> Figure | str:
         raise NotImplementedError
@@ -70,7 +70,7 @@ class EmbeddingPane(_SelectionPane):
 
     def _figure_of(self, selection: Selection) -> Figure | str:
         if selection.details.embedding is None:
-            return "It is drawn from the first fold, which has not finished."
+            return "The embedding appears when the first fold has finished."
         return embedding_figure(selection.run, selection.details, self.with_training.isChecked(), self._picked)
 
     def _cases_at(self, selection: Selection) -> Cases:
@@ -104,7 +104,7 @@ class ReconstructionPane(_SelectionPane):
 
     def _figure_of(self, selection: Selection) -> Figure | str:
         if selection.network is None:
-            return "Click a point of the front to see what its network keeps of a case."
+            return "Click a point of the front to see how its network reconstructs a case."
         pipeline, table = selection.network.pipeline, selection.run.table_at(selection.point)
         if not hasattr(pipeline.reducer, "inverse_transform"):
             return "This reducer does not reconstruct features."

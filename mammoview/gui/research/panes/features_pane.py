@@ -109,7 +109,7 @@ class FeaturesPane(QSplitter):
     def _ranking(self) -> Figure | str:
         selection, importance = self._results.selection, self.importance
         if selection is None:
-            return "Select a point to see which features it needs."
+            return "Select a point to see which features matter to it."
         if importance is None:
             return f"Shuffles each feature among held-out cases, to see how much it matters to {selection.point.title}."
         from mammoview.experiments.figures.features import importance_figure

@@ -33,13 +33,13 @@ class FrontPane(FigurePane):
     def figure(self) -> Figure | str:
         front, selection = self._results.front, self._results.selection
         if front is None:
-            waiting = "It appears here with the first generation of a MOAE."
-            return waiting if self._latest_job.busy else "Train a MOAE to watch it trade one error against the other."
+            if self._latest_job.busy:
+                return "The front appears with the first generation of a MOAE."
+            return "Train a MOAE to watch it trade reconstruction error against classification error."
         history = front.history[: self.slider.value() + 1]
         now, is_last = history[-1], len(history) == len(front.history)
-        number = str(now.number).rjust(
-            len(str(now.total)), "\N{FIGURE SPACE}"
-        )  # or the slider would move under the hand
+        # Padded to a fixed width, or the slider would move under the hand.
+        number = str(now.number).rjust(len(str(now.total)), "\N{FIGURE SPACE}")
         self.generation_label.setText(f"Generation {number} of {now.total}, hypervolume {now.hypervolume:.3f}")
         network = selection and selection.network
         chosen = network.index if network and is_last and network.ended is front.ended else None

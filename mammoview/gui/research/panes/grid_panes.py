@@ -56,5 +56,5 @@ class AxesPane(FigurePane):
     def figure(self) -> Figure | str:
         scores = self._results.scores
         if scores is None:
-            return "It comes when the run ends or is stopped."
+            return "This plot appears when the run ends or is stopped."
         return axes_figure(scores.run, scores.summary) if scores.summary.axes else _ADVICE

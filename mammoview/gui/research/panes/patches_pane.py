@@ -37,5 +37,5 @@ class PatchesPane(Gallery):
         counts = Counter(labels)
         self.label.offer((label, f"{label or 'No label'} ({counts[label]:,})") for label in in_reading_order(counts))
         rows = [row for row, label in enumerate(labels) if label == self.label.name]
-        caption = "As the features see them. Double-click one to open its film."
+        caption = "The features are measured on these patches. Double-click one to open its film."
         self.show_cases(Cases(table, rows, [self.label.name] * len(rows), caption))

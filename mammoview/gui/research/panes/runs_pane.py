@@ -1,6 +1,7 @@
 """The stored runs: open, overlay, resume, rename and delete."""
 
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
@@ -20,7 +21,7 @@ from mammoview.gui.research.control.results import ShownResults
 from mammoview.gui.research.control.runner import Runner
 from mammoview.reduction.catalog import REDUCERS
 
-_COLUMNS = ("Run", "Shown", "Fits", "Data", "Features", "Target", "Classifiers", "Reducers")
+_COLUMNS = ("Run", "Shown", "Fits", "Started", "Data", "Features", "Target", "Classifiers", "Reducers")
 
 
 class RunsPane(QStackedWidget):
@@ -36,7 +37,7 @@ class RunsPane(QStackedWidget):
         self.overlay_button = push_button("Overlay", self._toggle_overlay)
         self.overlay_button.setToolTip("Draw its curves behind those of the open run.")
         self.resume_button = push_button("Resume", lambda: runner.open(self._chosen().path, resume=True))
-        self.resume_button.setToolTip("Do the fits that it still lacks.")
+        self.resume_button.setToolTip("Run the fits that are still missing.")
         self.settings_button = push_button("Use its settings", lambda: use_settings(self._chosen().experiment))
         self.rename_button = push_button("Rename…", self._rename)
         self.delete_button = push_button("Delete…", self._delete)
@@ -74,6 +75,7 @@ class RunsPane(QStackedWidget):
             listing.name,
             self._role_of(listing.path),
             f"{listing.fit_count:,}" if listing.finished else f"{listing.fits_done:,} of {listing.fit_count:,}",
+            f"{datetime.fromisoformat(listing.created).astimezone():%Y-%m-%d %H:%M}",
             listing.data_name,
             " · ".join(listing.sets),
             experiment.target,

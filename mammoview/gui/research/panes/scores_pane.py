@@ -116,7 +116,7 @@ class ScoresPane(QWidget):
         elif self._results.run is None:
             advice = "Compare methods to see their scores, with intervals and paired comparisons."
         elif busy:
-            advice = "They come when the run ends or is stopped. Click a point of a curve meanwhile."
+            advice = "The scores appear when the run ends or is stopped. Meanwhile, click a point of a curve."
         else:
             advice = "Scoring was stopped. Open the run again from the Runs tab."
         self.empty.advice.setText(advice)

@@ -83,7 +83,7 @@ class SelectionBar(QWidget):
         )
         self.title.setText(selection.details.title if selection else "Nothing is selected")
         self.score.setText(
-            _describe(selection) if selection else "Click a point of the front, of a curve or of a table."
+            _describe(selection) if selection else "Click a point of the front or of a curve, or a row of the scores."
         )
 
 
@@ -101,4 +101,4 @@ def _describe(selection: Selection) -> str:
         f"{run.measure_title()} {details.metrics[run.metric]:.3f} on {len(details.rows):,} held-out cases "
         f"(guessing gives {guessing:.3f})."
     )
-    return text + " Picking the best of many flatters it." * (len(run.points) > 1 or bool(selection.network))
+    return text + " Not corrected for choosing the best of many." * (len(run.points) > 1 or bool(selection.network))

@@ -47,7 +47,7 @@ _SPLITS = (
     (_TEST_FILE, "Another table…", "Train on all of this data, and test on a table or manifest."),
 )
 _METRICS = (
-    ("", "What suits the data", "Accuracy, or AUROC if a class is rare."),
+    ("", "Automatic", "Accuracy, or AUROC if a class is rare."),
     *((name, METRICS[name.replace("-", "_")], "") for name in METRIC_NAMES),
 )
 _USUAL_FEATURES = 70
@@ -65,7 +65,7 @@ class CompareForm(StartForm):
         self.dims = QLineEdit(placeholderText="2 5 10-12")
         self.sweeps, self.judged_by, self.name = SweepsForm(), Choice(_METRICS), QLineEdit(placeholderText="Optional")
         self.unseen_only = QCheckBox("Only patients new to the network")
-        self.unseen_only.setToolTip("The bundled network's features cannot be scored on those that it was trained on.")
+        self.unseen_only.setToolTip("Leaves out the patients that the bundled network was trained on.")
         self.parameters = ParameterForm()
         self._form = form = Form(self)
         form.add("Preset", self.preset, "Fills in everything below.")

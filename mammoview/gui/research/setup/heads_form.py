@@ -25,8 +25,8 @@ _KINDS = (
 )
 _SECONDS_A_CASE = {_LIGHT: 0.09, _DEEP: 0.8}
 _ABOUT = (
-    "A model like the bundled ones: density from the whole breast, and abnormal and malignant from the ROI. "
-    "It is calibrated and measured on unseen patients, and joins the list under Model › Models."
+    "Trains a model for Review with three classifiers (heads): breast density, abnormal or normal, and malignant or "
+    "benign. It is calibrated, scored on held-out patients, and listed under Model › Models."
 )
 
 
