@@ -1,17 +1,18 @@
 """The Review workspace, which puts its parts together."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, Slot
 from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QMenu
 
 from mammoview.gui.common.commands import Command, CommandSet
 from mammoview.gui.common.context import AppContext
+from mammoview.gui.common.layouts import NO_MARGINS, column, panel
 from mammoview.gui.common.widgets import EmptyPane, push_button
 from mammoview.gui.common.workspace import Workspace
-from mammoview.gui.review.command_states import CommandStates
 from mammoview.gui.review.files.autosave import Autosave
 from mammoview.gui.review.files.commands import file_commands
 from mammoview.gui.review.files.exporter import Exporter
@@ -23,7 +24,7 @@ from mammoview.gui.review.findings.finding_panel import FindingPanel
 from mammoview.gui.review.findings.labeller import Labeller
 from mammoview.gui.review.findings.predictor import Predictor
 from mammoview.gui.review.marks.click_fitter import ClickFitter
-from mammoview.gui.review.marks.commands import follow, mark_commands
+from mammoview.gui.review.marks.commands import mark_commands
 from mammoview.gui.review.marks.layer import MarkLayer
 from mammoview.gui.review.marks.second_reader import SecondReader
 from mammoview.gui.review.pacs.commands import pacs_commands
@@ -78,7 +79,6 @@ class ReviewWorkspace(Workspace):
         self.breasts = BreastPanel(session, self.labeller, viewer)
         self.banner = SaveBanner(self.autosave, self.files.save_as)
         self.commands = CommandSet(self._list_commands(), self)
-        CommandStates(self.commands, session, viewer)
         self.toolbar = Toolbar(self.commands, session, viewer, self.autosave)
         self.welcome = self._make_welcome()
         self._lay_out()
@@ -86,7 +86,11 @@ class ReviewWorkspace(Workspace):
 
         viewer.layers.append(MarkLayer(session, self.second_reader))
         ClickFitter(context, session, viewer.pointer)
-        follow(self.second_reader, self.commands)
+        for name in ("undo", "redo"):
+            self.commands[name].setIconText(self.commands[name].text())  # the help sheet's name for it, which stays
+        viewer.changed.connect(self._refresh_commands)
+        self.second_reader.changed.connect(self._refresh_commands)
+        self._refresh_commands()
         self.worklist.set_remark(self.second_reader.remark, self.second_reader.changed)
         self.monitors.actions = [self.commands[command.id] for command in self.commands.commands]
         self.monitors.spread_changed.connect(self.commands["monitors"].setChecked)
@@ -131,7 +135,8 @@ class ReviewWorkspace(Workspace):
         self.welcome.setGeometry(self.rect())
 
     def _list_commands(self) -> list[Command]:
-        return [
+        """A command that does not say when it is possible needs an exam on show."""
+        commands = [
             *image_commands(self.lister),
             *file_commands(self.context, self.session, self.files, self.exporter, self),
             *pacs_commands(self.pacs),
@@ -139,11 +144,18 @@ class ReviewWorkspace(Workspace):
             *view_commands(self.context, self.session, self.viewer),
             *screen_commands(self.monitors, self._toggle_panels),
             *tool_commands(self.viewer),
-            *label_commands(self.labeller, self.findings),
+            *label_commands(self.session, self.labeller, self.findings),
             *mark_commands(self.session, self.second_reader),
             *worklist_commands(self.session, self.worklist, self.labeller),
             *study_commands(self.study),
         ]
+        return [replace(command, possible=command.possible or (lambda: self.session.exam)) for command in commands]
+
+    @Slot()
+    def _refresh_commands(self) -> None:
+        self.commands.refresh()
+        for name, steps in ("undo", self.session.history.done), ("redo", self.session.history.undone):
+            self.commands[name].setText(f"{name.capitalize()} {steps[-1].title if steps else ''}".strip())
 
     def _toggle_panels(self) -> None:
         """Hide the panels, or show those that were hidden. Where the images cover the window, bring it forward."""
@@ -174,16 +186,16 @@ class ReviewWorkspace(Workspace):
         self.welcome.setParent(self)  # it covers the panels, which so keep the places that the user gave them
         self.welcome.setAutoFillBackground(True)
         self.addToolBar(self.toolbar)
-        self.setCentralWidget(_column(self.banner, self.viewer))
-        panel = _column(self.findings, self.breasts, margins=(4, 0, 8, 6))
-        panel.setMinimumWidth(_PANEL_WIDTH)
+        self.setCentralWidget(panel(column(self.banner, self.viewer, margins=NO_MARGINS, spacing=2)))
+        calls = panel(column(self.findings, self.breasts, margins=(4, 0, 8, 6), spacing=2))
+        calls.setMinimumWidth(_PANEL_WIDTH)
         self.worklist.setMinimumWidth(_WORKLIST_WIDTH)
         left = self.add_dock("Worklist", self.worklist, Qt.DockWidgetArea.LeftDockWidgetArea)
         self._pacs_dock = self.add_dock("PACS", self.pacs, Qt.DockWidgetArea.LeftDockWidgetArea)
         self._pacs_dock.hide()
         self._pacs_dock.visibilityChanged.connect(self._show_page)
         self.pacs.wanted.connect(self._pacs_dock.show)
-        right = self.add_dock("Findings", panel, Qt.DockWidgetArea.RightDockWidgetArea)
+        right = self.add_dock("Findings", calls, Qt.DockWidgetArea.RightDockWidgetArea)
         self.resizeDocks([left, right], [_WORKLIST_WIDTH, _PANEL_WIDTH], Qt.Orientation.Horizontal)
 
     @Slot()
@@ -200,13 +212,3 @@ class ReviewWorkspace(Workspace):
             menu.addSeparator()
             menu.addActions([self.commands[name] for name in names if self.commands[name].isEnabled()])
         menu.popup(at)
-
-
-def _column(*widgets: QWidget, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QWidget:
-    column = QWidget()
-    layout = QVBoxLayout(column)
-    layout.setContentsMargins(*margins)
-    layout.setSpacing(2)
-    for widget in widgets:
-        layout.addWidget(widget)
-    return column

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QLabel
 
+from mammoview.gui.common.text_table import TextTable
 from mammoview.gui.review.viewer.corner_labels import top_lines
 from mammoview.gui.review.worklist.worklist import row_text
 from mammoview.reviews.review_file import load_review, save_review
@@ -87,7 +88,7 @@ def test_a_study_from_design_to_report(with_truth, tmp_path):
     seen = {}
 
     def look(dialog):
-        seen["arms"] = [row[0] for row in dialog.tabs.widget(0).children()[1].rows]
+        seen["arms"] = [row[0] for row in dialog.tabs.widget(0).findChild(TextTable).rows]
         room.dialogs.paths += [tmp_path / "report.html", tmp_path / "ratings.csv"]
         dialog.save_report()
         dialog.save_ratings()
@@ -111,7 +112,7 @@ def test_a_table_of_ratings_gives_sensitivity_once_a_threshold_is_chosen(room, t
     def look(dialog):
         dialog.threshold.setCurrentIndex(dialog.threshold.findText("Recall from 4"))
         room.settle()
-        sensitivities.append(dialog.tabs.widget(0).children()[1].rows[0][3].value)
+        sensitivities.append(dialog.tabs.widget(0).findChild(TextTable).rows[0][3].value)
         return False
 
     room.dialogs.on_dialog = look

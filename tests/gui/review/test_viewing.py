@@ -235,7 +235,7 @@ def test_header_inspector_searches(reading):
 
     def search(dialog):
         dialog.search.setText("synthetic data")
-        found.append(dialog.matching.index(0, 2).data())
+        found.append(dialog.table.rows[dialog.table.shown_rows[0]][2])
         return False
 
     reading.dialogs.on_dialog = search

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from mammoview.gui.common.commands import Command, section
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.review.files.exporter import Exporter
-from mammoview.gui.review.files.mark_import import MarkImport
+from mammoview.gui.review.files.mark_import import import_marks
 from mammoview.gui.review.files.report_dialog import copy_report, show_report
 from mammoview.gui.review.files.review_files import ReviewFiles
 from mammoview.gui.review.session import Session
@@ -26,14 +26,14 @@ def file_commands(
         return bool(session.exam) and not (study and (study.blinded or study.aids))
 
     export = partial(Command, menu="File/Export", section="export", possible=unblinded)
-    marks = MarkImport(context, session, window)
+    marks = partial(import_marks, context, session)
     yield from section(
         "review",
         Command("new", "File", "New review", files.start_new, "Ctrl+N", "Start an empty worklist; this one is kept"),
-        Command("open-review", "File", "Open a review…", files.choose),
-        Command("recent", "File", "Earlier reviews…", files.choose_recent),
+        Command("open-review", "File", "Open a review…", files.choose, possible=lambda: True),
+        Command("recent", "File", "Earlier reviews…", files.choose_recent, possible=lambda: True),
         Command("save-as", "File", "Save review as…", files.save_as, "Ctrl+S"),
-        Command("read-marks", "File", "Read marks from DICOM…", marks.choose, possible=outside_study),
+        Command("read-marks", "File", "Read marks from DICOM…", marks, possible=outside_study),
     )
     yield export("pdf", title="PDF report of this exam…", run=exporter.exam_report, shortcut="Ctrl+P")
     yield export("pdf-all", title="PDF report of all read exams…", run=exporter.review_report)

@@ -46,4 +46,4 @@ class MappingDialog(FormDialog):
 
     @property
     def mapping(self) -> dict[str, str]:
-        return {category: choice.currentData() for category, choice in self.choices.items()}
+        return {category: choice.name for category, choice in self.choices.items()}

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Slot
+from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QWidget
 
 from mammoview.core.outputs import OutputKind
 from mammoview.core.paths import data_folder
 from mammoview.core.progress import Progress
 from mammoview.gui.common.context import AppContext
+from mammoview.gui.common.jobs import Result
 from mammoview.gui.review.files.dialogs import MappingDialog
 from mammoview.gui.review.session import Session
 from mammoview.gui.review.viewer.viewer import Viewer
@@ -88,11 +89,11 @@ class Exporter(QObject):
             if not self._context.dialogs.run(dialog):
                 return
             mapping = dialog.mapping
-        job = self._context.jobs.start(
-            "Writing the manifest", lambda progress: _manifest(without_identities(review, aliases), mapping, progress)
+        self._start(
+            "Writing the manifest",
+            lambda progress: _manifest(without_identities(review, aliases), mapping, progress),
+            self._hand_over,
         )
-        job.done.connect(self._hand_over)
-        job.failed.connect(self._report_failure, Qt.ConnectionType.QueuedConnection)
 
     def _report(self, keys: list[str]) -> None:
         from mammoview.gui.review.files.pdf_report import write_report
@@ -136,18 +137,17 @@ class Exporter(QObject):
             others = len(write(path, progress) or [path]) - 1
             return f"Saved {path}" + f", and {others} more beside it" * bool(others)
 
-        job = self._context.jobs.start(f"Writing {path.name}", work)
-        job.done.connect(self._announce)
-        job.failed.connect(self._report_failure, Qt.ConnectionType.QueuedConnection)
+        self._start(f"Writing {path.name}", work, self._context.status_posted.emit)
         return True
 
-    @Slot(object)
-    def _announce(self, message: str) -> None:
-        self._context.status_posted.emit(message)
+    def _start(self, title: str, work: Callable[[Progress], Result], on_done: Callable[[Result], object]) -> None:
+        job = self._context.jobs.start(title, work)
+        job.done.connect(on_done)
+        job.failed.connect(self._report_failure)
 
     @Slot(str)
     def _report_failure(self, message: str) -> None:
-        """A file's path may name the patient."""
+        """Shows the message. With identity hidden it leaves out the images' paths, which may name the patient."""
         for exam in self._session.review.exams.values() if self._session.anonymous else ():
             for image in exam.images:
                 message = message.replace(str(image.path), f"{self._session.title_of(exam)}, {image.title}")

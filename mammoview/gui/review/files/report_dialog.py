@@ -5,21 +5,20 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QGuiApplication, QTextCursor
 from PySide6.QtWidgets import (
     QDialog,
     QGridLayout,
-    QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from mammoview.gui.common.context import AppContext
-from mammoview.gui.common.widgets import plain_label, push_button
+from mammoview.gui.common.layouts import NO_MARGINS, STRETCH, column, panel, row
+from mammoview.gui.common.widgets import plain_label, push_button, show_text
 from mammoview.gui.review.session import Session
 from mammoview.reviews import report
 from mammoview.reviews.document import Exam
@@ -46,24 +45,15 @@ class SectionField(QWidget):
         self.notice = plain_label(role="warning")
         self.keep = _button("My wording is right", self._keep)
         self.restore = _button("Use the composed text", self._restore)
-        row = QHBoxLayout()
-        row.addStretch()
-        row.addWidget(self.keep)
-        row.addWidget(self.restore)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
-        layout.addWidget(self.text)
-        layout.addWidget(self.notice)
-        layout.addLayout(row)
+        choices = row(STRETCH, self.keep, self.restore)
+        self.setLayout(column(self.text, self.notice, choices, margins=NO_MARGINS, spacing=3))
         self.text.textChanged.connect(self._take_text)
 
     def show_draft(self, exam: Exam, text: str, *, editable: bool) -> None:
         outdated = editable and self._section in report.outdated_sections(exam)
         if text != self.text.toPlainText():
-            self.text.blockSignals(True)
-            self.text.setPlainText(text)
-            self.text.blockSignals(False)
+            with QSignalBlocker(self.text):
+                self.text.setPlainText(text)
         if self._section != FINDINGS:
             lines = min(sum(len(line) // _LINE_LENGTH + 1 for line in text.split("\n")), _MOST_LINES)
             self.text.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 16)
@@ -107,8 +97,9 @@ class ReportDialog(QDialog):
         self.status = plain_label(role="warning")
         self.copy = _button("Copy", partial(copy_report, context, session))
         self.sign = _button("", self._sign, primary=True)
-        self._draft = QWidget()
-        self._lay_out()
+        self._draft = panel(self._sections_form())
+        buttons = row((self.reader, 1), self.sign, (QWidget(), 1), self.copy, _button("Close", self.reject))
+        self.setLayout(column((self._draft, 1), (self.signed_text, 4), (self.addendum, 1), self.status, buttons))
         self.reader.textChanged.connect(self._refresh)
         self.addendum.textChanged.connect(self._keep_addendum)
         session.exam_shown.connect(self.reject)  # an exam that arrives from an archive may take this one's place
@@ -118,27 +109,16 @@ class ReportDialog(QDialog):
         self.resize(*_SIZE)
         (self.addendum if exam.signatures else self.sections[FINDINGS].text).setFocus()
 
-    def _lay_out(self) -> None:
-        form = QGridLayout(self._draft)
-        form.setContentsMargins(0, 0, 0, 0)
-        for row, (section, field) in enumerate(self.sections.items()):
+    def _sections_form(self) -> QGridLayout:
+        form = QGridLayout()
+        form.setContentsMargins(*NO_MARGINS)
+        for place, (section, field) in enumerate(self.sections.items()):
             heading = plain_label(section, "muted", wrap=False)
             heading.setContentsMargins(0, 7, 0, 0)  # level with the first line of text
-            form.addWidget(heading, row, 0, Qt.AlignmentFlag.AlignTop)
-            form.addWidget(field, row, 1)
-            form.setRowStretch(row, int(section == FINDINGS))
-        buttons = QHBoxLayout()
-        buttons.addWidget(self.reader, stretch=1)
-        buttons.addWidget(self.sign)
-        buttons.addStretch(1)
-        buttons.addWidget(self.copy)
-        buttons.addWidget(_button("Close", self.reject))
-        layout = QVBoxLayout(self)
-        layout.addWidget(self._draft, stretch=1)
-        layout.addWidget(self.signed_text, stretch=4)
-        layout.addWidget(self.addendum, stretch=1)
-        layout.addWidget(self.status)
-        layout.addLayout(buttons)
+            form.addWidget(heading, place, 0, Qt.AlignmentFlag.AlignTop)
+            form.addWidget(field, place, 1)
+            form.setRowStretch(place, int(section == FINDINGS))
+        return form
 
     def _shown(self, exam: Exam) -> Exam:
         return without_identity(exam, self._session.title_of(exam)) if self._session.anonymous else exam
@@ -160,8 +140,7 @@ class ReportDialog(QDialog):
             self.signed_text.moveCursor(QTextCursor.MoveOperation.End)
         obstacle = report.obstacle_to_signing(exam, self.reader.text())
         changed = "Your entries have changed since signing." if report.as_signed(exam) is not exam else ""
-        self.status.setText(obstacle or changed)
-        self.status.setVisible(bool(obstacle or changed))
+        show_text(self.status, obstacle or changed)
         self.sign.setText("Sign the addendum" if signed else "Sign")
         self.sign.setEnabled(not obstacle and (not signed or bool(self.addendum.toPlainText().strip())))
 

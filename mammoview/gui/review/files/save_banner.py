@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QFrame, QHBoxLayout
+from PySide6.QtWidgets import QFrame
 
 from mammoview.gui.common import theme
+from mammoview.gui.common.layouts import row
 from mammoview.gui.common.widgets import plain_label
 from mammoview.gui.review.files.autosave import Autosave
 from mammoview.gui.review.findings.fields import quiet_button
@@ -20,11 +21,7 @@ class SaveBanner(QFrame):
         self.label = plain_label(role="warning")
         self.dismiss = quiet_button("OK", autosave.dismiss_notice)
         self.setStyleSheet(f"#banner {{ background: {theme.RAISED}; border-left: 3px solid {theme.WARNING}; }}")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(10, 4, 6, 4)
-        layout.addWidget(self.label, stretch=1)
-        layout.addWidget(quiet_button("Save as…", save_as))
-        layout.addWidget(self.dismiss)
+        self.setLayout(row((self.label, 1), quiet_button("Save as…", save_as), self.dismiss, margins=(10, 4, 6, 4)))
         autosave.changed.connect(self._refresh)
 
     @Slot()

@@ -1,9 +1,12 @@
 """The reader's call on each breast, and the buttons that end an exam."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from mammoview.core.labels import ASSESSMENTS, DENSITY_LETTERS
+from mammoview.gui.common.layouts import row
 from mammoview.gui.common.widgets import plain_label
 from mammoview.gui.review.findings.fields import OptionalChoice, SuspicionField, quiet_button
 from mammoview.gui.review.findings.labeller import Labeller
@@ -16,20 +19,15 @@ _COLUMNS = {"Density": 4, "BI-RADS": 4, "Suspicion": 5, "Pathology": 7}  # with 
 
 class BreastRow:
     def __init__(self, side: str, labeller: Labeller) -> None:
+        def labelling(field: str) -> Callable[[object], object]:
+            return lambda value: labeller.label_breast(side, **{field: value})
+
         self._side, name = side, SIDE_NAMES[side]
         self.name = plain_label(side or "–", "heading", wrap=False)
-        self.density = OptionalChoice(
-            f"{name}: density", DENSITY_LETTERS, lambda word: labeller.label_breast(side, density=word)
-        )
-        self.category = OptionalChoice(
-            f"{name}: BI-RADS", CATEGORIES, lambda word: labeller.label_breast(side, category=word)
-        )
-        self.suspicion = SuspicionField(
-            f"{name}: suspicion, 0 to 100", lambda n: labeller.label_breast(side, suspicion=n)
-        )
-        self.pathology = OptionalChoice(
-            f"{name}: pathology", ASSESSMENTS, lambda w: labeller.label_breast(side, pathology=w)
-        )
+        self.density = OptionalChoice(f"{name}: density", DENSITY_LETTERS, labelling("density"))
+        self.category = OptionalChoice(f"{name}: BI-RADS", CATEGORIES, labelling("category"))
+        self.suspicion = SuspicionField(f"{name}: suspicion, 0 to 100", labelling("suspicion"))
+        self.pathology = OptionalChoice(f"{name}: pathology", ASSESSMENTS, labelling("pathology"))
         self.fields: list[QWidget] = [self.density, self.category, self.suspicion, self.pathology]
 
     def show_exam(self, exam: Exam, *, hide_pathology: bool) -> None:
@@ -60,17 +58,14 @@ class BreastPanel(QWidget):
         for column, (heading, share) in enumerate(zip(self._headings, _COLUMNS.values(), strict=True), 1):
             grid.addWidget(heading, 0, column)
             grid.setColumnStretch(column, share)
-        for number, row in enumerate(self.rows.values(), 1):
-            grid.addWidget(row.name, number, 0)
-            row.suspicion.lineEdit().returnPressed.connect(viewer.setFocus)
-            for column, field in enumerate(row.fields, 1):
+        for number, breast in enumerate(self.rows.values(), 1):
+            grid.addWidget(breast.name, number, 0)
+            breast.suspicion.lineEdit().returnPressed.connect(viewer.setFocus)
+            for column, field in enumerate(breast.fields, 1):
                 field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-                field.setFixedHeight(row.density.sizeHint().height())
+                field.setFixedHeight(breast.density.sizeHint().height())
                 grid.addWidget(field, number, column)
-        buttons = QHBoxLayout()
-        buttons.addWidget(self.report_button)
-        buttons.addWidget(self.finish_button, stretch=1)
-        grid.addLayout(buttons, len(SIDES) + 1, 0, 1, -1)
+        grid.addLayout(row(self.report_button, (self.finish_button, 1)), len(SIDES) + 1, 0, 1, -1)
         session.changed.connect(self._refresh)
         self._refresh()
 
@@ -81,8 +76,8 @@ class BreastPanel(QWidget):
         if not exam:
             return
         self._headings[-1].setVisible(not review.running_study)
-        for row in self.rows.values():
-            row.show_exam(exam, hide_pathology=bool(review.running_study))
+        for breast in self.rows.values():
+            breast.show_exam(exam, hide_pathology=bool(review.running_study))
         self.report_button.setVisible(not review.running_study)
         self.report_button.setText(
             "Report" if not exam.signatures else "Signed" if as_signed(exam) is exam else "Addendum"

@@ -2,31 +2,31 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QSizePolicy, QSpinBox, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QSpinBox, QWidget
 
 from mammoview.gui.common import theme
+from mammoview.gui.common.choice import Choice
+from mammoview.gui.common.layouts import NO_MARGINS, row
 from mammoview.gui.common.widgets import push_button
 
 _NOT_GIVEN = "–"
 
 
-class OptionalChoice(QComboBox):
+class OptionalChoice(Choice):
     """One of some words, or none: empty text. A mapping gives the text to show for each word."""
 
     def __init__(
         self, name: str, words: Sequence[str] | Mapping[str, str], on_choice: Callable[[str], object], *, hint: str = ""
     ) -> None:
-        super().__init__()
-        self.addItem(_NOT_GIVEN, "")
-        for word in words:
-            self.addItem(words[word] if isinstance(words, Mapping) else word, word)
+        titles = words if isinstance(words, Mapping) else {word: word for word in words}
+        super().__init__([("", _NOT_GIVEN), *titles.items()])
+        self.setMinimumWidth(0)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setPlaceholderText(hint or _NOT_GIVEN)
         self.setAccessibleName(name)
         self.setToolTip(name)
-        self.setMaxVisibleItems(self.count())
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.activated.connect(lambda index: on_choice(self.itemData(index)))
 
@@ -34,10 +34,6 @@ class OptionalChoice(QComboBox):
         self.setCurrentIndex(self.findData(word) if word else -1)
         if (style := "" if word else f"QComboBox {{ color: {theme.MUTED}; }}") != self.styleSheet():
             self.setStyleSheet(style)
-
-    def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 8)  # the field itself may be narrower
-        super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -51,11 +47,7 @@ class ChoiceBar(QWidget):
         self._on_choice = on_choice
         self.buttons = {word: self._button(name, word) for word in words}
         self.setStyleSheet("QPushButton { padding: 4px 0; }")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        for button in self.buttons.values():
-            layout.addWidget(button, stretch=1)
+        self.setLayout(row(*((button, 1) for button in self.buttons.values()), margins=NO_MARGINS, spacing=2))
 
     def show_value(self, chosen: str) -> None:
         for word, button in self.buttons.items():
@@ -88,9 +80,8 @@ class SuspicionField(QSpinBox):
 
     def show_value(self, score: int | None) -> None:
         if (value := -1 if score is None else score) != self.value():
-            self.blockSignals(True)
-            self.setValue(value)
-            self.blockSignals(False)
+            with QSignalBlocker(self):
+                self.setValue(value)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -4,11 +4,12 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Slot
-from PySide6.QtWidgets import QAbstractButton, QLineEdit, QMenu, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QMenu, QScrollArea, QWidget
 
 from mammoview.core.labels import ASSESSMENTS
 from mammoview.gui.common.context import AppContext
-from mammoview.gui.common.widgets import plain_label
+from mammoview.gui.common.layouts import NO_MARGINS, STRETCH, column, panel
+from mammoview.gui.common.widgets import plain_label, show_text
 from mammoview.gui.models.prediction_view import PredictionView
 from mammoview.gui.review.findings.descriptor_form import DescriptorForm
 from mammoview.gui.review.findings.fields import ChoiceBar, OptionalChoice, quiet_button
@@ -33,20 +34,14 @@ _LEAST_ANSWER_HEIGHT = 150
 _PATIENCE_MILLISECONDS = 120  # an answer that comes sooner replaces the last one without a flicker between
 
 
-class _AnswerArea(QScrollArea):
+def _scrolling(answer: QWidget) -> QScrollArea:
     """Scrolls the model's answer. A long list of findings leaves it the room for the answer's first lines."""
-
-    def __init__(self, content: QWidget) -> None:
-        super().__init__(widgetResizable=True)
-        self.setMinimumHeight(_LEAST_ANSWER_HEIGHT)
-        page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.setContentsMargins(0, 2, 2, 2)
-        layout.addWidget(content)
-        layout.addStretch(1)
-        self.setWidget(page)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area = QScrollArea(widgetResizable=True)
+    area.setMinimumHeight(_LEAST_ANSWER_HEIGHT)
+    area.setWidget(panel(column(answer, STRETCH, margins=(0, 2, 2, 2))))
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
 
 
 class FindingPanel(QWidget):
@@ -71,17 +66,11 @@ class FindingPanel(QWidget):
         self.note.setSizePolicy(self.pathology.sizePolicy())
         self.descriptors = DescriptorForm(session, labeller, self.pathology, self.note)
         self.heading = plain_label(role="muted")
-        self._form = self._make_form()
+        self._form = panel(column(self.heading, self.category, self.descriptors, margins=NO_MARGINS, spacing=4))
         self._waiting = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.findings)
-        layout.addWidget(self.location)
-        layout.addWidget(self.join_button)
-        layout.addWidget(_AnswerArea(self.prediction), stretch=1)
-        layout.addWidget(self._form)
-
+        answer = _scrolling(self.prediction), 1
+        self.setLayout(column(self.findings, self.location, self.join_button, answer, self._form, margins=NO_MARGINS))
         self.findings.clicked.connect(self._reveal_clicked)
         self.note.textEdited.connect(lambda text: labeller.label_finding(note=text))
         self.note.returnPressed.connect(viewer.setFocus)
@@ -96,22 +85,12 @@ class FindingPanel(QWidget):
         if self._session.finding:
             self.note.setFocus()
 
-    def _make_form(self) -> QWidget:
-        form = QWidget()
-        layout = QVBoxLayout(form)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        for widget in (self.heading, self.category, self.descriptors):
-            layout.addWidget(widget)
-        return form
-
     @Slot()
     def _refresh(self) -> None:
         exam, finding = self._session.exam, self._session.finding
         self.findings.show_findings(exam, finding)
         location = locate(exam, finding) if exam and finding else None
-        self.location.setText(location.text.capitalize() if location else "")
-        self.location.setVisible(location is not None)
+        show_text(self.location, location.text.capitalize() if location else "")
         self._show_answer()
         others = partners(exam, finding) if exam and finding else []
         self.join_button.setVisible(bool(others))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from mammoview.gui.common.commands import Command, CommandSet, section
+from mammoview.gui.common.commands import Command, section
 from mammoview.gui.review.marks.second_reader import SecondReader
 from mammoview.gui.review.session import Session
 
@@ -12,12 +12,12 @@ _MENU = "Second reader"
 
 def mark_commands(session: Session, reader: SecondReader) -> Iterator[Command]:
     command = partial(Command, possible=lambda: reader.allowed)
-    answer = partial(Command, possible=lambda: reader.current)
-    option = partial(Command, checked=False, possible=lambda: session.exam and not session.review.running_study)
+    answer = partial(Command, possible=lambda: reader.current, repeats=False)  # or unseen marks get answers
+    option = partial(Command, possible=lambda: session.exam and not session.review.running_study)
     yield from section(
         "showing",
-        command("show-marks", _MENU, "Show the marks", reader.show_marks, "M", checked=False),
-        command("heat", _MENU, "Show the heat map", reader.show_heat, "Shift+M", checked=False),
+        command("show-marks", _MENU, "Show the marks", reader.show_marks, "M", checked=lambda: reader.shows_marks),
+        command("heat", _MENU, "Show the heat map", reader.show_heat, "Shift+M", checked=lambda: reader.shows_heat),
     )
     yield from section(
         "answers",
@@ -28,20 +28,12 @@ def mark_commands(session: Session, reader: SecondReader) -> Iterator[Command]:
     )
     yield from section(
         "options",
-        option("sort-by-score", _MENU, "Sort the worklist by score", reader.sort_worklist),
-        option("marks-on-opening", _MENU, "Show marks on opening an exam", reader.show_on_opening),
+        option("sort-by-score", _MENU, "Sort the worklist by score", reader.sort_worklist, checked=False),
+        option(
+            "marks-on-opening",
+            _MENU,
+            "Show marks on opening an exam",
+            reader.show_on_opening,
+            checked=reader.on_opening,
+        ),
     )
-
-
-def follow(reader: SecondReader, commands: CommandSet) -> None:
-    """Keep these commands' switches, and whether they are possible, in step with the reader."""
-
-    def refresh() -> None:
-        switches = {"show-marks": reader.shows_marks, "heat": reader.shows_heat, "marks-on-opening": reader.on_opening}
-        for name, on in switches.items():
-            commands[name].setChecked(on)
-        commands.refresh()
-
-    for name in "accept-mark", "dismiss-mark":
-        commands[name].setAutoRepeat(False)  # a key held a moment too long must not answer unseen marks
-    reader.changed.connect(refresh)

@@ -73,7 +73,7 @@ class SecondReader(QObject):
         if shown:
             self._searches_ahead = True
             self._context.settings.setValue(_SEARCHES_AHEAD, True)
-            self._viewer.show_marks(True)
+            self._viewer.hide_overlays(False)
         self.searcher.want_heat(self.shows_heat)
         self._refresh()
         self._summarise()
@@ -138,7 +138,7 @@ class SecondReader(QObject):
 
     def _is_in_sight(self, roi: Roi) -> bool:
         state, exam = self._viewer.state, self._session.exam
-        if not (exam and state.shows_marks and (ref := ImageRef(exam.key, roi.image)) in state.refs):
+        if not (exam and state.shows_overlays and (ref := ImageRef(exam.key, roi.image)) in state.refs):
             return False
         shown = ref in state.hung and state.hung[ref].frame == roi.frame
         return shown and Box(0, 0, *state.pane).contains(*state.projection(ref).to_pane(*roi.shape.box.centre))

@@ -4,9 +4,10 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal, Slot
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QListWidget, QWidget
 
 from mammoview.core.progress import Progress
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
 from mammoview.gui.common.widgets import plain_label, push_button
@@ -38,10 +39,8 @@ class PacsPanel(QWidget):
         self._searching, self._anonymous = LatestJob(context, self), False
         self._servers: dict[str, Server] = {}
         self._found: list[FoundStudy] = []
-        self.servers, self.by, self.text, self.results = QComboBox(), QComboBox(), QLineEdit(), QListWidget()
-        self.servers.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        for name, (title, _) in _FIELDS.items():
-            self.by.addItem(title, name)
+        self.servers, self.text, self.results = Choice(), QLineEdit(), QListWidget()
+        self.by = Choice((name, title) for name, (title, _) in _FIELDS.items())
         self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.results.setMinimumHeight(10 * self.fontMetrics().lineSpacing())
         self.results.setSpacing(2)
@@ -64,7 +63,7 @@ class PacsPanel(QWidget):
 
     @property
     def server(self) -> Server | None:
-        return self._servers.get(self.servers.currentData())
+        return self._servers.get(self.servers.name)
 
     def showEvent(self, _: object) -> None:
         self._list_servers()
@@ -79,7 +78,7 @@ class PacsPanel(QWidget):
         self.text.selectAll()
 
     def edit_server(self) -> None:
-        dialog = ServerDialog(self, self._context, self.servers.currentData() or "", self.server)
+        dialog = ServerDialog(self, self._context, self.servers.name, self.server)
         if self._context.dialogs.run(dialog):
             self._remember(dialog.saved_name)
         self._list_servers()
@@ -87,7 +86,7 @@ class PacsPanel(QWidget):
     @Slot()
     def search(self) -> None:
         if server := self.server:
-            by, text = self.by.currentData(), self.text.text().strip()
+            by, text = self.by.name, self.text.text().strip()
             self._show_found([])
             self.status.setText("Searching…")
             job = self._searching.start(
@@ -131,17 +130,14 @@ class PacsPanel(QWidget):
     def _list_servers(self) -> None:
         with self._context.dialogs.reporting_errors():
             self._servers = saved_servers()
-        self.servers.clear()
-        for name in self._servers:
-            self.servers.addItem(name, name)
-        self.servers.addItem(_ADD)
-        self.servers.setCurrentIndex(max(self.servers.findData(self._context.settings.value(_SERVER, "")), 0))
+        self.servers.offer([*((name, name) for name in self._servers), ("", _ADD)])
+        self.servers.choose(str(self._context.settings.value(_SERVER, "")) or next(iter(self._servers), ""))
         self._update()
 
     @Slot()
     def _choose_server(self) -> None:
         if self.server:
-            self._remember(self.servers.currentData())
+            self._remember(self.servers.name)
         else:
             self.edit_server()
 
@@ -185,7 +181,7 @@ class PacsPanel(QWidget):
     @Slot()
     def _update(self) -> None:
         busy = self._searching.busy or self.retriever.job.busy
-        self.text.setPlaceholderText(_FIELDS[self.by.currentData()][1])
+        self.text.setPlaceholderText(_FIELDS[self.by.name][1])
         self.find_button.setEnabled(bool(self.server))
         self.get_button.setEnabled(self.results.currentRow() >= 0 and not busy)
         self.get_button.setVisible(not busy)

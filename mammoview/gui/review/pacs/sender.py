@@ -28,9 +28,11 @@ def send_report(context: AppContext, session: Session, name: str, server: Server
     if exam and context.dialogs.confirm(
         f"Send the signed report and marks of {session.title_of(exam)} {exam.date} to {name} ({server})?", "Send"
     ):
-        job = context.jobs.start("Sending the report", lambda progress: _send(review, exam, server, progress))
-        job.done.connect(lambda count: context.status_posted.emit(f"{name} has stored the report: {count} objects."))
-        job.failed.connect(context.dialogs.error)
+        context.start_job(
+            "Sending the report",
+            lambda progress: _send(review, exam, server, progress),
+            lambda count: context.status_posted.emit(f"{name} has stored the report: {count} objects."),
+        )
 
 
 def _send(review: Review, exam: Exam, server: Server, progress: Progress) -> int:

@@ -4,12 +4,13 @@ import secrets
 from pathlib import Path
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSpinBox, QWidget
 
 from mammoview.core.errors import InputError
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.form_dialog import FormDialog
 from mammoview.gui.common.latest_job import LatestJob
+from mammoview.gui.common.layouts import row
 from mammoview.gui.common.widgets import plain_label, push_button
 from mammoview.reviews.document import Review
 from mammoview.studies.design import ARMS, StudyPlan, candidate_cases, describe_truth
@@ -27,15 +28,11 @@ class DesignDialog(FormDialog):
         self._reading = LatestJob(context, self)
         self.material = Material(worklist, truth_in(worklist))
 
-        sources = QHBoxLayout()
-        sources.setSpacing(6)
-        for title, choose in (
-            ("A review or manifest…", self.choose_file),
-            ("A collection's folder…", self.choose_folder),
-        ):
-            sources.addWidget(button := push_button(title, choose))
+        from_file = push_button("A review or manifest…", self.choose_file)
+        from_folder = push_button("A collection's folder…", self.choose_folder)
+        for button in from_file, from_folder:
             button.setAutoDefault(False)
-        self.form.addRow("Truth from", sources)
+        self.form.addRow("Truth from", row(from_file, from_folder, spacing=6))
         self.truth = plain_label(role="muted")
         self.truth.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
         self.form.addRow(self.truth)

@@ -2,10 +2,11 @@
 
 import importlib
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, Signal, Slot
+from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
 from mammoview.core.progress import Progress
@@ -19,7 +20,6 @@ from mammoview.studies.handouts import guard_study, hand_out
 if TYPE_CHECKING:
     from mammoview.gui.review.study.results_dialog import StudyResults
 
-AFTER_JOB = Qt.ConnectionType.QueuedConnection  # else the job would stay in the status bar while a dialog is open
 _FILES = f"Studies, readers' files and ratings (*{DESIGN_SUFFIX} *.mvreview *.csv *.tsv *.xls *.xlsx)"
 
 
@@ -42,11 +42,9 @@ class Organiser(QObject):
             design, with_model = design_study(dialog.material, dialog.plan), dialog.with_model.isChecked()
             if path := dialogs.save_file("Save the study", f"Study{DESIGN_SUFFIX}", f"Studies (*{DESIGN_SUFFIX})"):
                 guard_study(path)
-                job = self._context.jobs.start(
-                    "Making the study", lambda handle: _make(design, path, with_model, handle)
+                self._context.start_job(
+                    "Making the study", partial(_make, design, path, with_model), self._offer_reader
                 )
-                job.done.connect(self._offer_first_reader, AFTER_JOB)
-                job.failed.connect(dialogs.error)
 
     def choose_files(self) -> None:
         if paths := self._context.dialogs.open_files("Open a study, its readers' files or a table of ratings", _FILES):
@@ -55,12 +53,10 @@ class Organiser(QObject):
     def analyse(self, paths: Sequence[Path]) -> None:
         self._files.may_leave()  # the open review may be one of them, and must be up to date on disk
         anonymous = self._session.anonymous
-        job = self._context.jobs.start("Analysing the study", lambda _: _analyse(paths, anonymous))
-        job.done.connect(self._show_results, AFTER_JOB)
-        job.failed.connect(self._context.dialogs.error)
+        self._context.start_job("Analysing the study", lambda _: _analyse(paths, anonymous), self._show_results)
 
     @Slot(object)
-    def _offer_first_reader(self, made: tuple[Design, Path, list[Path]]) -> None:
+    def _offer_reader(self, made: tuple[Design, Path, list[Path]]) -> None:
         design, path, reader_paths = made
         trained = f"The model was trained on {len(design.trained_on):,} of them, which flatters the aided arm."
         lines = (

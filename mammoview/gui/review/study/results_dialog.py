@@ -6,18 +6,20 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialogButtonBox, QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialogButtonBox, QTabWidget, QWidget
 
 from mammoview.core.outputs import OutputKind
 from mammoview.figures.figure import Figure
-from mammoview.figures.table import Table, cell_text, sort_key
+from mammoview.figures.table import Table, cell_text
 from mammoview.figures.web_page import REPORT
+from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.form_dialog import FormDialog
 from mammoview.gui.common.latest_job import LatestJob
-from mammoview.gui.common.plots.pane import FigurePane
+from mammoview.gui.common.layouts import STRETCH, column, panel, row
+from mammoview.gui.common.plots.pane import FunctionPane
 from mammoview.gui.common.text_table import TextTable
-from mammoview.gui.common.widgets import plain_label, push_button
+from mammoview.gui.common.widgets import plain_label, push_button, show_text
 from mammoview.studies.analysis import Analysis, analyse
 from mammoview.studies.gathering import gather, is_study_file
 from mammoview.studies.ratings import RATINGS_OUTPUT, read_ratings, write_ratings
@@ -60,39 +62,23 @@ def work_out(request: Request) -> StudyResults:
     return StudyResults(request, analysis, pages)
 
 
-class CurvePane(FigurePane):
-    shown: Figure
-
-    def figure(self) -> Figure:
-        return self.shown
-
-
 class ResultsDialog(FormDialog):
     def __init__(self, parent: QWidget, context: AppContext, results: StudyResults) -> None:
         super().__init__(parent, f"Results of {results.analysis.study.name}")
         self._context, self._results, self._working = context, results, LatestJob(context, self)
         self.about, self.notes = plain_label(role="muted"), plain_label(role="warning")
-        self.level, self.threshold = QComboBox(), QComboBox()
+        self.level, self.threshold = Choice((name, f"By {name}") for name in results.pages), QComboBox()
         self.anywhere = QCheckBox("Count a call wherever it was marked")
-        for name in results.pages:
-            self.level.addItem(f"By {name}", name)
         ratings = results.analysis.study.levels[results.analysis.main.name]
         self.threshold.addItem("No threshold for a recall")
         for value in sorted({rating.rating for rating in ratings}) if results.request.is_table else ():
             self.threshold.addItem(f"Recall from {value:g}", value)
-        choices = QHBoxLayout()
-        choices.setSpacing(12)
-        choices.addWidget(self.level)
-        choices.addWidget(self.threshold if results.request.is_table else self.anywhere)
-        choices.addStretch()
-        self.form.addRow(self.about)
-        self.form.addRow(self.notes)
-        self.form.addRow(choices)
-        self.plot, self.tabs = CurvePane(context, "Curves"), QTabWidget()
+        self.plot = FunctionPane(context, "Curves", lambda: self._results.pages[self.level.name][0])
+        self.tabs = QTabWidget()
         self.plot.setMinimumHeight(240)
         self.tabs.setMinimumHeight(220)
-        self.form.addRow(self.plot)
-        self.form.addRow(self.tabs)
+        choices = row(self.level, self.threshold if results.request.is_table else self.anywhere, STRETCH, spacing=12)
+        self.form.addRow(column(self.about, self.notes, choices, self.plot, self.tabs))
         for title, save in ("Save the report…", self.save_report), ("Save the ratings…", self.save_ratings):
             self.buttons.addButton(push_button(title, save), QDialogButtonBox.ButtonRole.ActionRole)
         self.end_with()
@@ -107,16 +93,13 @@ class ResultsDialog(FormDialog):
         self._save("report", ".html", REPORT, partial(write_report, self._results.analysis))
 
     def save_ratings(self) -> None:
-        ratings = self._results.analysis.study.levels[self.level.currentData()]
+        ratings = self._results.analysis.study.levels[self.level.name]
         self._save("ratings", ".csv", RATINGS_OUTPUT, lambda path: write_ratings(path, ratings))
 
     def _save(self, what: str, suffix: str, kind: OutputKind, write: Callable[[Path], None]) -> None:
         context, study = self._context, self._results.analysis.study
         name, filters = f"{study.name} {what}{suffix}", f"{what.capitalize()} (*{suffix})"
-        if path := context.dialogs.choose_output(f"Save the {what}", name, filters, kind, study.inputs):
-            job = context.jobs.start(f"Saving the {what}", lambda _: write(path))
-            job.failed.connect(context.dialogs.error)
-            job.done.connect(lambda _: context.status_posted.emit(f"Saved {path}"))
+        context.save_in_job(context.dialogs.choose_output(f"Save the {what}", name, filters, kind, study.inputs), write)
 
     @Slot()
     def _work_again(self) -> None:
@@ -127,21 +110,16 @@ class ResultsDialog(FormDialog):
     def _take(self, results: StudyResults) -> None:
         self._results = results
         self.about.setText(" ".join(results.analysis.study.about))
-        self.notes.setText(" ".join(results.analysis.notes))
-        self.notes.setVisible(bool(results.analysis.notes))
+        show_text(self.notes, " ".join(results.analysis.notes))
         self._show_level()
 
     @Slot()
     def _show_level(self) -> None:
-        self.plot.shown, tables = self._results.pages[self.level.currentData()]
         self.plot.refresh()
         while page := self.tabs.widget(0):
             self.tabs.removeTab(0)
             page.deleteLater()
-        for table in tables:
-            page, view = QWidget(), TextTable(table.header, text=cell_text, sort_key=sort_key)
+        for table in self._results.pages[self.level.name][1]:
+            view = TextTable(table.header, text=cell_text)
             view.show_rows(table.rows)
-            layout = QVBoxLayout(page)
-            layout.addWidget(view)
-            layout.addWidget(plain_label(table.caption, "muted"))
-            self.tabs.addTab(page, table.title.partition(",")[0])
+            self.tabs.addTab(panel(column(view, plain_label(table.caption, "muted"))), table.title.partition(",")[0])

@@ -12,7 +12,7 @@ from PySide6.QtGui import QGuiApplication
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.review.files.review_files import ReviewFiles
 from mammoview.gui.review.session import Session
-from mammoview.gui.review.study.organiser import AFTER_JOB, Organiser, import_with_plots
+from mammoview.gui.review.study.organiser import Organiser, import_with_plots
 from mammoview.gui.review.viewer.viewer import Viewer
 from mammoview.reviews.document import Review
 from mammoview.reviews.study import Study
@@ -85,19 +85,14 @@ class StudyControl(QObject):
             self._record(replace(study, scored=tuple(key for key in study.cases if review.exams[key].read)))
 
     def summarise(self) -> None:
-        job = self._context.jobs.start("Summing up", lambda _: import_with_plots("summary_dialog"))
-        job.done.connect(self._show_summary, AFTER_JOB)
-        job.failed.connect(self._context.dialogs.error)
+        self._context.start_job("Summing up", lambda _: import_with_plots("summary_dialog"), self._show_summary)
 
     def join_pathology(self) -> None:
         if path := self._context.dialogs.open_file("Open a table of pathology", "Tables (*.csv *.tsv *.xls *.xlsx)"):
             review = self.session.review
-            job = self._context.jobs.start("Reading the table", lambda _: _read_results(path, review))
-            job.done.connect(self._take_results, AFTER_JOB)
-            job.failed.connect(self._context.dialogs.error)
+            self._context.start_job("Reading the table", lambda _: _read_results(path, review), self._take_results)
 
-    @Slot()
-    def _show_summary(self) -> None:
+    def _show_summary(self, _: object) -> None:
         from mammoview.gui.review.study.summary_dialog import SummaryDialog
 
         dialog = SummaryDialog(self._viewer, self._context, self.session.review, self.freeze_read_cases)

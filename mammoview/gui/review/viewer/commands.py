@@ -16,6 +16,12 @@ from mammoview.reviews.shapes import BOX, ELLIPSE, FREEHAND, LINE
 
 
 def view_commands(context: AppContext, session: Session, viewer: Viewer) -> Iterator[Command]:
+    def hangs(name: str) -> bool:
+        return viewer.hanger.name == name
+
+    def may_show_header() -> object:
+        return session.exam and not session.anonymous
+
     yield from section(
         "image",
         Command("correct", "Edit", "Correct side and view…", partial(correct_labels, context, session, viewer)),
@@ -39,7 +45,7 @@ def view_commands(context: AppContext, session: Session, viewer: Viewer) -> Iter
     }
     for number, (name, title) in enumerate(hangings.items(), 2):
         hang = partial(lambda name, _: viewer.hang(name), name)
-        yield Command(name, "View/Hanging", title, hang, f"F{number}", checked=name == OVERVIEW, group="hanging")
+        yield Command(name, "View/Hanging", title, hang, f"F{number}", checked=partial(hangs, name), group="hanging")
     yield Command("flick", "View/Hanging", "Flick between current and prior", viewer.flick, "P", section="priors")
     yield Command("older", "View/Hanging", "Next older prior", viewer.step_prior, "Shift+P", section="priors")
     yield Command("next-view", "View", "Next view", viewer.next_view, "Tab")
@@ -68,9 +74,18 @@ def view_commands(context: AppContext, session: Session, viewer: Viewer) -> Iter
     )
     yield from section(
         "overlays",
-        Command("marks", "View", "Hide overlays", lambda on: viewer.show_marks(not on), "Shift+V", checked=False),
-        Command("identity", "View", "Hide identity", session.hide_identity, "H", checked=False),
-        Command("header", "View", "Header…", partial(show_header, context, viewer), "Ctrl+I"),
+        Command(
+            "marks",
+            "View",
+            "Hide overlays",
+            viewer.hide_overlays,
+            "Shift+V",
+            checked=lambda: not viewer.state.shows_overlays,
+        ),
+        Command(
+            "identity", "View", "Hide identity", session.hide_identity, "H", checked=lambda: session.hides_identity
+        ),
+        Command("header", "View", "Header…", partial(show_header, context, viewer), "Ctrl+I", possible=may_show_header),
     )
 
 

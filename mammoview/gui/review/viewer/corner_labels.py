@@ -38,7 +38,7 @@ def top_lines(session: Session, state: ViewerState, ref: ImageRef) -> list[Line]
     if session.exam and exam is not session.exam:
         warnings = [interval(session.exam, exam), state.prior_title, *warnings]
     lines += [Line(warning, theme.WARNING, wraps=True) for warning in warnings]
-    if state.shows_marks:
+    if state.shows_overlays:
         if exam is not session.exam and (category := exam.category_of(image.side)):
             lines.append(Line(f"Then BI-RADS {category}", theme.TEXT))
         if not session.anonymous:
@@ -65,8 +65,8 @@ def bottom_lines(state: ViewerState, ref: ImageRef) -> list[Line]:
         zoom = Line(f"{magnification:.0%}, specks may fade")
     lines = [
         Line(f"Frame {hung.frame + 1} of {hung.record.frames}" * (hung.record.frames > 1), theme.TEXT),
-        Line("Overlays hidden" * (not state.shows_marks), theme.WARNING),
-        Line(_exposure(hung.picture.mammogram.header) * state.shows_marks),
+        Line("Overlays hidden" * (not state.shows_overlays), theme.WARNING),
+        Line(_exposure(hung.picture.mammogram.header) * state.shows_overlays),
         Line("Sizes by the reader's calibration" * hung.record.calibrated, theme.WARNING, wraps=True),
         Line("Enhanced" * look.enhanced, theme.WARNING),
         Line(", ".join(filter(None, changes)).capitalize()),

@@ -2,20 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import QSortFilterProxyModel, Qt
-from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDoubleSpinBox,
-    QHBoxLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
-    QTreeView,
     QWidget,
 )
 
 from mammoview.gui.common.form_dialog import FormDialog
+from mammoview.gui.common.layouts import row
+from mammoview.gui.common.text_table import TextTable
 from mammoview.gui.common.widgets import push_button
 from mammoview.reviews.document import LEFT, RIGHT, UNKNOWN_SIDE, ImageRecord
 
@@ -57,11 +56,12 @@ class ProtocolDialog(FormDialog):
             item = QListWidgetItem(titles[step], self.list)
             item.setCheckState(Qt.CheckState.Checked if step in chosen else Qt.CheckState.Unchecked)
         self.list.setCurrentRow(0)
-        moves = QHBoxLayout()
-        moves.addWidget(push_button("Earlier", lambda: self.move_step(-1)))
-        moves.addWidget(push_button("Later", lambda: self.move_step(1)))
+        earlier, later = (
+            push_button("Earlier", lambda: self.move_step(-1)),
+            push_button("Later", lambda: self.move_step(1)),
+        )
         self.form.addRow(self.list)
-        self.form.addRow(moves)
+        self.form.addRow(row(earlier, later))
         self.end_with("Use")
 
     def move_step(self, places: int) -> None:
@@ -77,22 +77,11 @@ class ProtocolDialog(FormDialog):
 class HeaderDialog(FormDialog):
     def __init__(self, parent: QWidget, title: str, rows: Sequence[tuple[str, str, str]]) -> None:
         super().__init__(parent, f"Header of {title}")
-        model = QStandardItemModel(self)
-        model.setHorizontalHeaderLabels(["Tag", "Name", "Value"])
-        for row in rows:
-            model.appendRow([QStandardItem(cell) for cell in row])
-        self.matching = QSortFilterProxyModel(self)
-        self.matching.setSourceModel(model)
-        self.matching.setFilterKeyColumn(-1)
-        self.matching.setFilterCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.table = TextTable(["Tag", "Name", "Value"])
+        self.table.show_rows(rows)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
-        self.search.textChanged.connect(self.matching.setFilterFixedString)
-        table = QTreeView(rootIsDecorated=False, uniformRowHeights=True)
-        table.setModel(self.matching)
-        table.setEditTriggers(QTreeView.EditTrigger.NoEditTriggers)
-        for column in (0, 1):
-            table.resizeColumnToContents(column)
+        self.search.textChanged.connect(lambda text: self.table.search(text, every_column=True))
         self.form.addRow(self.search)
-        self.form.addRow(table)
+        self.form.addRow(self.table)
         self.end_with()
         self.resize(820, 560)

@@ -63,5 +63,5 @@ def correct_labels(context: AppContext, session: Session, viewer: Viewer) -> Non
     if (ref := viewer.state.active) and (image := viewer.active_image):
         dialog = ImageLabelsDialog(viewer, image)
         if context.dialogs.run(dialog):
-            side, view = dialog.side.currentData(), dialog.view.currentData()
+            side, view = dialog.side.name, dialog.view.name
             session.edit("the correction", relabel_image(session.review.exams[ref.exam], image.key, side, view))

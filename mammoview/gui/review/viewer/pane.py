@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from PySide6.QtCore import QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
@@ -84,7 +84,7 @@ class Pane(QWidget):
 
     def rois(self) -> list[Roi]:
         """The ROIs and rulers on the frame on show."""
-        if not (self.ref and self.hung and self._state.shows_marks):
+        if not (self.ref and self.hung and self._state.shows_overlays):
             return []
         rois = self._session.review.exams[self.ref.exam].reading.rois()
         return [roi for roi in rois if (roi.image, roi.frame) == (self.ref.image, self.hung.frame)]
@@ -105,10 +105,9 @@ class Pane(QWidget):
         hung = self.hung
         self.frame_bar.setVisible(bool(hung and hung.record.frames > 1))
         if ref and hung:
-            self.frame_bar.blockSignals(True)
-            self.frame_bar.setRange(0, hung.record.frames - 1)
-            self.frame_bar.setValue(self._state.frame_of(ref, hung.record))
-            self.frame_bar.blockSignals(False)
+            with QSignalBlocker(self.frame_bar):
+                self.frame_bar.setRange(0, hung.record.frames - 1)
+                self.frame_bar.setValue(self._state.frame_of(ref, hung.record))
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -140,9 +139,9 @@ class Pane(QWidget):
         greys = self._picture_painter(hung)
         painter.drawPixmap(0, 0, self._backdrop.pixmap(greys, hung.picture, projection, self.size(), self._state.ratio))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        layers, tags = self._layers if self._state.shows_marks else (), []
+        layers, tags = self._layers if self._state.shows_overlays else (), []
         layer_tags = [tag for layer in layers for tag in layer.paint(painter, ref, hung, projection, area)]
-        if self._state.shows_marks and (guide := self._state.guides.get(ref)):
+        if self._state.shows_overlays and (guide := self._state.guides.get(ref)):
             paint_guide(painter, replace(guide, nipple=self.held_nipple) if self.held_nipple else guide, projection)
         if specks := self.specks():
             paint_specks(painter, specks, projection)
@@ -162,7 +161,7 @@ class Pane(QWidget):
         session, drag, spacing = self._session, self.drag, hung.record.spacing_mm
         exam, dragged = session.review.exams[ref.exam], drag.shape() if drag else None
         marks = []
-        if (pointed_out := self._state.pointed_out) and pointed_out[0] == ref and self._state.shows_marks:
+        if (pointed_out := self._state.pointed_out) and pointed_out[0] == ref and self._state.shows_overlays:
             marks.append(DrawnRoi(Shape.filling(pointed_out[1]), theme.TEXT, below="from Research", dashed=True))
         for roi in self.rois():
             shape = dragged if dragged and drag and drag.roi == roi else roi.shape
@@ -183,7 +182,7 @@ class Pane(QWidget):
         side = self._session.review.exams[ref.exam].image(ref.image).side
         right = placement.wall_on_left if placement else side == LEFT
         lines = corner_labels.top_lines(self._session, self._state, ref)
-        if self.hung and self._state.shows_marks:
+        if self.hung and self._state.shows_overlays:
             lines += [line for layer in self._layers for line in layer.lines(ref, self.hung)]
         corner_labels.paint_lines(painter, lines, pane, right=right, bottom=False)
         if placement:
@@ -196,7 +195,7 @@ class Pane(QWidget):
             self._mapped = self._state.camera
             self._map_timer.start()
         small = self._state.overlook(ref, _MAP_SIZE)
-        if not (small and self._map_timer.isActive() and self._state.shows_marks):
+        if not (small and self._map_timer.isActive() and self._state.shows_overlays):
             return
         area, pane = Box(0, 0, *_MAP_SIZE), Box(0, 0, self.width(), self.height())
         x = pane.width - area.width - _MAP_MARGIN if self._state.placements[ref].wall_on_left else _MAP_MARGIN

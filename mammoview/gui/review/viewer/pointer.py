@@ -93,7 +93,7 @@ class Pointer(QObject):
         return self._state.placements[ref].bounds.contains(*to) and self._session.edit("moving the nipple", moved)
 
     def _on_nipple(self, ref: ImageRef, at: Point) -> bool:
-        guide = self._state.guides.get(ref) if self._state.shows_marks and self._state.tool != LINE else None
+        guide = self._state.guides.get(ref) if self._state.shows_overlays and self._state.tool != LINE else None
         return guide is not None and math.dist(self._state.projection(ref).to_pane(*guide.nipple), at) <= REACH
 
     def _follow(self, pane: Pane, ref: ImageRef, at: Point) -> None:
@@ -216,7 +216,7 @@ class Pointer(QObject):
                 f"This is a new finding: finding {finding.number} takes one ROI in each view of its breast."
             )
             finding = None
-        self._state.shows_marks = True
+        self._state.shows_overlays = True
         return self._session.edit("drawing", add_roi(exam, roi, finding), select=roi)
 
     def _double_click(self) -> None:

@@ -128,7 +128,7 @@ class Viewer(QWidget):
         self.hanger.flicked = False
         self.refresh()
         ref = ImageRef(exam.key, roi.image)
-        self.state.frames[ref], self.state.active, self.state.shows_marks = roi.frame, ref, True
+        self.state.frames[ref], self.state.active, self.state.shows_overlays = roi.frame, ref, True
         if ref not in self.state.refs:
             self.show_alone(roi.image)
         if ref in self.state.hung:
@@ -172,7 +172,7 @@ class Viewer(QWidget):
 
     def set_tone(self, name: str) -> None:
         self.state.look = self.state.look.with_tone(name)
-        self.redraw()
+        self.refresh()
 
     def next_tone(self) -> None:
         if names := self.tone_names():
@@ -192,8 +192,8 @@ class Viewer(QWidget):
     def set_tool(self, kind: str) -> None:
         self.state.tool = kind
 
-    def show_marks(self, shown: bool) -> None:
-        self.state.shows_marks = shown
+    def hide_overlays(self, hidden: bool) -> None:
+        self.state.shows_overlays = not hidden
         self.refresh()
 
     def try_again(self) -> None:
@@ -217,7 +217,7 @@ class Viewer(QWidget):
         state.fill(self._record, self._loader.picture, self._nipple)
         state.guides = guides_for(exam, session.finding, state) if exam and session.finding else {}
         # A file's overlay planes may hold a name, or an earlier reader's arrows.
-        state.look = replace(state.look, overlay_planes=state.shows_marks and not session.anonymous)
+        state.look = replace(state.look, overlay_planes=state.shows_overlays and not session.anonymous)
         self._loader.want([self._request(ref) for ref in state.needed], self._foreseen(exam) if exam else [])
         self.arrange()
         if active != state.active:  # another image has come under a resting pointer
@@ -334,4 +334,3 @@ class Viewer(QWidget):
     def redraw(self) -> None:
         for pane in self.panes:
             pane.update()
-        self.changed.emit()

@@ -104,7 +104,7 @@ class ViewerState:
         self.view: Camera | ZoomTo = ZoomTo.BREAST
         self.look = GreyDisplay()
         self.tool = BOX
-        self.shows_marks = True
+        self.shows_overlays = True
         self.pointed_out: tuple[ImageRef, Box] | None = None
 
     @property

@@ -96,13 +96,11 @@ class ImageLister(QObject):
 
     def _start(self, listing: _Listing) -> None:
         review = self._session.review
-        job = self._context.jobs.start(
-            "Listing images", lambda progress: list_images(listing.paths(), review, progress)
+        job = self._context.start_job(
+            "Listing images", lambda progress: list_images(listing.paths(), review, progress), self._report
         )
         self._listings[job] = listing
         job.published.connect(self._collect)
-        job.done.connect(self._report)
-        job.failed.connect(self._context.dialogs.error)
         job.ended.connect(self._forget)
 
     def _show(self, listed: ListedImage) -> None:

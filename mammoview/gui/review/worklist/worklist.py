@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from PySide6.QtCore import (
     QModelIndex,
-    QPersistentModelIndex,
     QPointF,
     QRectF,
     QSize,
@@ -21,18 +20,18 @@ from PySide6.QtWidgets import (
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from mammoview.gui.common import theme
+from mammoview.gui.common.layouts import column
+from mammoview.gui.common.text_table import Index
 from mammoview.gui.common.widgets import plain_label
 from mammoview.gui.review.session import Session
 from mammoview.gui.review.viewer.hanging import in_order, interval
 from mammoview.gui.review.worklist.thumbnails import ExamThumbnails
 from mammoview.reviews.document import Exam
 
-_Index = QModelIndex | QPersistentModelIndex
 _THUMBNAIL = QSize(34, 44)
 _PADDING, _INDENT = 5, 10
 
@@ -62,10 +61,10 @@ class _RowPainter(QStyledItemDelegate):
         self.priors: Counter[str] = Counter()  # by entry
         self.remark: Callable[[Exam], str] = lambda _: ""
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(100, max(_THUMBNAIL.height(), 3 * option.fontMetrics.height() - 2) + 2 * _PADDING)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         exam, row = self._session.review.exams[index.data()], QRectF(option.rect)
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
@@ -124,12 +123,7 @@ class Worklist(QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.tally = plain_label(role="muted")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 0, 2, 4)
-        layout.setSpacing(4)
-        for widget in (self.search, self.list, self.tally):
-            layout.addWidget(widget)
-
+        self.setLayout(column(self.search, self.list, self.tally, margins=(6, 0, 2, 4), spacing=4))
         self.search.textEdited.connect(session.search)
         self.search.returnPressed.connect(self._show_first)
         self.list.pressed.connect(self._show_pressed)
