@@ -14,18 +14,19 @@ from pynetdicom import AE, build_context, evt, sop_class
 from pynetdicom.events import Event
 
 from mammoview.core.errors import InputError, explain
-from mammoview.core.outputs import OutputKind, guard_output, opening_of
+from mammoview.core.outputs import OutputKind, guard_output
 from mammoview.core.paths import cache_folder
 from mammoview.core.progress import Progress
 from mammoview.pacs.connection import LARGEST_PDU, Connection, PacsError, connect, describe_status, tls_context
 from mammoview.pacs.inbox import Inbox
 from mammoview.pacs.query import FIND, FoundStudy, count_objects, look_up, make_query, priors_of
+from mammoview.pacs.sending import is_dicom_file
 from mammoview.pacs.servers import Server
 from mammoview.pacs.storage_kinds import SYNTAXES, storage_contexts
 
 GET = sop_class.StudyRootQueryRetrieveInformationModelGet  # type: ignore[attr-defined]
 MOVE = sop_class.StudyRootQueryRetrieveInformationModelMove  # type: ignore[attr-defined]
-DICOM_FILE = OutputKind("a DICOM file", lambda path: opening_of(path)[128:132] == b"DICM")
+DICOM_FILE = OutputKind("a DICOM file", is_dicom_file)
 _UNKNOWN_DESTINATION = 0xA801
 
 

@@ -54,14 +54,14 @@ def _dicom_files(paths: Sequence[Path]) -> Iterator[Path]:
     for path in paths:
         if path.is_dir():
             inside = (file for file in sorted(path.rglob("*")) if file.is_file() and file.name != "DICOMDIR")
-            yield from filter(_is_dicom, inside)
-        elif _is_dicom(path):
+            yield from filter(is_dicom_file, inside)
+        elif is_dicom_file(path):
             yield path
         else:
             raise InputError(f"{path}: not a DICOM file.")
 
 
-def _is_dicom(path: Path) -> bool:
+def is_dicom_file(path: Path) -> bool:
     return opening_of(path)[128:132] == b"DICM"
 
 

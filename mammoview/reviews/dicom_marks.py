@@ -91,7 +91,7 @@ class _Images:
     def frames(self, reference: Dataset) -> Iterator[tuple[Exam, ImageRecord, int]]:
         instance, numbers = reference.ReferencedSOPInstanceUID, np.ravel(reference.get("ReferencedFrameNumber") or [])
         found = [
-            (exam, image, image.frames // 2)
+            (exam, image, image.middle_frame)
             for exam, image in self._images
             if image.sop_uid == instance and self._is_of_patient(exam, image)
         ] or [

@@ -18,7 +18,7 @@ from mammoview.imaging.geometry import Point
 from mammoview.imaging.header import ASPECT_RANGE, MAX_FRAMES
 from mammoview.imaging.landmarks import Landmarks
 from mammoview.reviews.lexicon import CATEGORY_MEANINGS, LESION_TYPES
-from mammoview.reviews.marks import SearchRecord
+from mammoview.reviews.marks import MachineMark, SearchRecord
 from mammoview.reviews.prediction import Prediction
 from mammoview.reviews.shapes import Shape
 from mammoview.reviews.study import Study
@@ -65,6 +65,11 @@ class ImageRecord:
     def readers_spacing_mm(self) -> float | None:
         """Across a pixel, where the reader calibrated the image. A model sizes its patches by it."""
         return self.spacing_mm[1] if self.spacing_mm and self.calibrated else None
+
+    @property
+    def middle_frame(self) -> int:
+        """The frame that is shown first, and searched."""
+        return self.frames // 2
 
     @property
     def title(self) -> str:
@@ -228,7 +233,7 @@ class Exam:
         """The most suspicious of the breast's own category and its findings'."""
         reading = reading or self.reading
         given = reading.breast(side).category, *(finding.category for finding in self.findings_in(side, reading))
-        return max(filter(None, given), key=suspicion_rank, default="")
+        return worst_category(given)
 
     def uncalled(self) -> list[str]:
         """Names the findings, and the breasts without findings, that have no category yet."""
@@ -247,7 +252,18 @@ class Exam:
     def pathology_of(self, side: str) -> str:
         """The worst pathology recorded for the breast or any of its findings."""
         known = [self.reading.breast(side).pathology, *(finding.pathology for finding in self.findings_in(side))]
-        return max(filter(None, known), key=ASSESSMENTS.index, default="")
+        return worst_pathology(known)
+
+    def marked_lesions(self) -> list[list[tuple[MachineMark, Roi]]]:
+        """The machine's marks with their ROIs, shown or not. Those that are one lesion in two views are together."""
+        lesions: dict[object, list[tuple[MachineMark, Roi]]] = {}
+        for image in (image for image in self.images if image.key in self.searches):
+            search = self.searches[image.key]
+            for place, mark in enumerate(search.marks):
+                lesion = (image.key, place) if mark.pair is None else (image.side, mark.pair)
+                roi = Roi(image.key, Shape.filling(mark.box, measured=False), search.frame)
+                lesions.setdefault(lesion, []).append((mark, roi))
+        return list(lesions.values())
 
 
 @dataclass(frozen=True)
@@ -266,15 +282,27 @@ class Review:
     def blinded(self) -> bool:
         return bool(self.running_study and self.running_study.blinded)
 
+    @property
+    def withholds_truth(self) -> bool:
+        """Whether a blinded study has unread cases. Even totals would then tell the reader of the truth."""
+        cases = (*self.study.cases, *self.study.later_cases) if self.study and self.blinded else ()
+        return not all(self.exams[key].read for key in cases)
+
     def hides_predictions(self, exam: Exam) -> bool:
-        return bool(self.study and self.study.hides_model(exam.key, called=exam.blind_reading is not None))
+        """Whether the model's marks and answers must stay out of sight."""
+        if not (study := self.running_study):
+            return False
+        return exam.key not in study.cases or study.aid(exam.key) == "never" or self.awaits_first_call(exam)
 
     def awaits_first_call(self, exam: Exam) -> bool:
-        return bool(self.study and self.study.awaits_first_call(exam.key, called=exam.blind_reading is not None))
+        study = self.running_study
+        return bool(study and exam.blind_reading is None and study.aid(exam.key) == "after the first call")
 
     def freezes(self, exam: Exam) -> bool:
         """Whether the reader's marks and calls on this exam can no longer change."""
-        return bool(self.study and self.study.freezes(exam.key))
+        if not (study := self.study):
+            return False
+        return study.ended or bool(study.sitting_finished) or exam.key in study.scored or exam.key not in study.cases
 
     def priors_of(self, exam: Exam) -> list[Exam]:
         """The same woman's earlier exams, newest first."""
@@ -294,3 +322,16 @@ class Review:
 def suspicion_rank(category: str) -> int:
     """Orders BI-RADS categories by how likely they make cancer: 0 lies between 3 and 4, and plain 4 with 4B."""
     return {"1": 0, "2": 1, "3": 2, "0": 3, "4A": 4, "4": 5, "4B": 5, "4C": 6, "5": 7, "6": 8}[category]
+
+
+def is_recall(category: str) -> bool:
+    """Whether the category is BI-RADS 0, 4, 5 or 6."""
+    return suspicion_rank(category) >= suspicion_rank("0")
+
+
+def worst_category(categories: Iterable[str]) -> str:
+    return max(filter(None, categories), key=suspicion_rank, default="")
+
+
+def worst_pathology(results: Iterable[str]) -> str:
+    return max(filter(None, results), key=ASSESSMENTS.index, default="")

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from mammoview.core.labels import ASSESSMENTS
-from mammoview.reviews.document import Exam, Finding, Reading, Roi, suspicion_rank
+from mammoview.reviews.document import Exam, Finding, Reading, Roi, worst_category, worst_pathology
 from mammoview.reviews.lexicon import fitting
 from mammoview.reviews.shapes import LINE, Shape
 
@@ -55,9 +54,9 @@ def join_findings(exam: Exam, one: Finding, other: Finding) -> Exam:
     first, second = sorted((one, other), key=lambda finding: finding.number)
     joined = replace(
         first,
-        category=max(filter(None, (first.category, second.category)), key=suspicion_rank, default=""),
+        category=worst_category((first.category, second.category)),
         lesion_type=first.lesion_type or second.lesion_type,
-        pathology=max(first.pathology, second.pathology, key=("", *ASSESSMENTS).index),
+        pathology=worst_pathology((first.pathology, second.pathology)),
         descriptors=fitting(first.lesion_type or second.lesion_type, {**second.descriptors, **first.descriptors}),
         marked_by=first.marked_by or second.marked_by,
         note="; ".join(dict.fromkeys(filter(None, (first.note, second.note)))),
@@ -89,8 +88,7 @@ def label_breast(exam: Exam, side: str, **labels: Any) -> Exam:
 
 def relabel_image(exam: Exam, key: str, side: str, view: str) -> Exam:
     """Corrects an image's side and view. Its findings follow it; one that would span both breasts is split."""
-    images = tuple(replace(image, side=side, view=view) if image.key == key else image for image in exam.images)
-    old_side, exam = exam.image(key).side, replace(exam, images=images)
+    old_side, exam = exam.image(key).side, exam.with_image(replace(exam.image(key), side=side, view=view))
     for finding in exam.reading.findings if side != old_side else ():
         here = tuple(roi for roi in finding.rois if roi.image == key)
         if here and here != finding.rois:

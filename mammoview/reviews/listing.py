@@ -146,8 +146,7 @@ def with_aspect(review: Review, keys: tuple[str, str], aspect: float | None) -> 
     exam = review.exams[keys[0]]
     if aspect is None or any(roi.image == keys[1] for roi in exam.reading.rois()):
         return review
-    images = tuple(replace(image, aspect=aspect) if image.key == keys[1] else image for image in exam.images)
-    return review.with_exams(replace(exam, images=images))
+    return review.with_exams(exam.with_image(replace(exam.image(keys[1]), aspect=aspect)))
 
 
 def _uid(image: ImageRecord) -> str:

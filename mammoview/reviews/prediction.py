@@ -78,6 +78,11 @@ class Prediction:
         return (self.assessment or {}).get(MALIGNANT)
 
     @property
+    def probability_malignant(self) -> float | None:
+        """As `suspicion`, but also from a model of the user's that has a class of that name."""
+        return (self.assessment or self.probabilities).get(MALIGNANT)
+
+    @property
     def level(self) -> str | None:
         """The word for `suspicion`. None for a cluster of calcifications, unless a suspicious mass goes with it."""
         if self.suspicion is None:

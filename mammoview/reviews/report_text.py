@@ -6,6 +6,7 @@ from mammoview.core.labels import DENSITY_LETTERS
 from mammoview.reviews.document import LEFT, RIGHT, UNKNOWN_SIDE, Exam, Finding, Roi
 from mammoview.reviews.lexicon import CATEGORY_MEANINGS, DENSITY_MEANINGS, lesion_phrase
 from mammoview.reviews.location import locate
+from mammoview.reviews.wording import listed
 
 VIEWS, COMPOSITION, COMPARISON, FINDINGS, ASSESSMENT, RECOMMENDATION = SECTIONS = (
     "Views",
@@ -30,7 +31,7 @@ def compose(exam: Exam) -> dict[str, str]:
     lines = {
         VIEWS: [", ".join(view for side in exam.sides for view in _views(exam, side)) + "."],
         COMPOSITION: _composition(exam),
-        COMPARISON: [f"Compared with {_listed(sorted(exam.compared_with))}." if exam.compared_with else "None."],
+        COMPARISON: [f"Compared with {listed(sorted(exam.compared_with))}." if exam.compared_with else "None."],
         FINDINGS: _findings(exam),
         ASSESSMENT: (f"{BREAST_NAMES[side]}: {_category(exam.category_of(side))}." for side in exam.sides),
         RECOMMENDATION: _recommendations(exam),
@@ -95,17 +96,13 @@ def _recommendations(exam: Exam) -> Iterator[str]:
         for subject, category in called.items():
             if step := _NEXT_STEPS.get(category[:1]):
                 subjects[step].append(subject)
-    yield from (f"{step}: {_listed(named)}." for step, named in subjects.items() if named)
+    yield from (f"{step}: {listed(named)}." for step, named in subjects.items() if named)
     if not any(subjects.values()):
         yield "None yet." if exam.uncalled() else "Routine screening."
 
 
 def _category(category: str) -> str:
     return f"BI-RADS {category}, {CATEGORY_MEANINGS[category]}" if category else "not assessed"
-
-
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
 
 
 def _sentence(text: str) -> str:

@@ -68,12 +68,16 @@ class Shape:
             self.kind, tuple((box.x + (x - old.x) * x_scale, box.y + (y - old.y) * y_scale) for x, y in self.points)
         )
 
+    def sides(self, spacing_mm: tuple[float, float] | None) -> tuple[float, float]:
+        """The width and height of its box in millimetres, or in pixels where the spacing is unknown."""
+        down, across = spacing_mm or (1.0, 1.0)
+        return self.box.width * across, self.box.height * down
+
     def size_text(self, spacing_mm: tuple[float, float] | None) -> str:
         """A line's length, or another shape's width and height; in pixels where the spacing is unknown."""
         if not self.measured:
             return ""
-        row_step, column_step = spacing_mm or (1.0, 1.0)
-        width, height = self.box.width * column_step, self.box.height * row_step
-        sizes = [math.hypot(width, height)] if self.kind == LINE else [width, height]
+        sides = self.sides(spacing_mm)
+        sizes = [math.hypot(*sides)] if self.kind == LINE else sides
         digits, unit = (1, "mm") if spacing_mm else (0, "px")
         return " × ".join(f"{size:.{digits}f}" for size in sizes) + f" {unit}"

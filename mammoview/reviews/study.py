@@ -29,19 +29,6 @@ class Study:
     def aid(self, key: str) -> Aid:
         return self.aids.get(key, "after the first call" if self.blinded else "from the start")
 
-    def hides_model(self, key: str, *, called: bool) -> bool:
-        """Whether the model's marks and answers must stay out of sight. `called` says that a first call is recorded."""
-        if self.ended:
-            return False
-        return key not in self.cases or self.aid(key) == "never" or self.awaits_first_call(key, called=called)
-
-    def awaits_first_call(self, key: str, *, called: bool) -> bool:
-        return not (self.ended or called) and self.aid(key) == "after the first call"
-
-    def freezes(self, key: str) -> bool:
-        """Whether the reader's marks and calls on this exam can no longer change."""
-        return self.ended or bool(self.sitting_finished) or key in self.scored or key not in self.cases
-
     def hides_exam(self, key: str) -> bool:
         """Whether this exam belongs to the other sitting, and so may not be shown even as a prior."""
         return not self.ended and (key in self.earlier_cases or key in self.later_cases)

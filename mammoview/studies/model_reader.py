@@ -1,14 +1,16 @@
 """Has the model search a study's cases once, so that all readers see the same marks and it can be scored alone."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from mammoview.core.parallel import default_jobs, map_in_order
 from mammoview.core.progress import Progress
 from mammoview.detection.calcifications.specks import was_fitted_on
+from mammoview.detection.marks import Search
 from mammoview.detection.searching import Unsearchable, search, searcher_name
 from mammoview.detection.views import join_views
 from mammoview.features.deep.mammography.seen import has_seen, was_trained_on
-from mammoview.reviews.document import Exam
+from mammoview.reviews.document import Exam, ImageRecord
 from mammoview.reviews.identity import read_listed
 from mammoview.reviews.marks import MachineMark, SearchRecord
 from mammoview.studies.design import Design
@@ -27,19 +29,25 @@ def with_searches(design: Design, progress: Progress) -> Design:
     return replace(design, exams=exams, model=searcher_name(), trained_on=tuple(trained_on))
 
 
-def _searched(exam: Exam, progress: Progress) -> tuple[Exam, bool]:
-    """The exam with its searches, unless an image cannot be searched; and whether the model was trained on it."""
-    searches, seen = [], False
-    for image in exam.images:
-        mammogram = read_listed(image, image.frames // 2)
-        seen |= has_seen(mammogram) or was_fitted_on(mammogram.content_hash)
-        try:
-            searches.append(replace(search(mammogram, progress), laterality=image.side, view=image.view or None))
-        except Unsearchable:
-            return exam, seen
+def search_records(searches: Mapping[ImageRecord, Search]) -> dict[str, SearchRecord]:
+    """Searches as a review stores them, joined by the sides and views that it gives their images."""
+    placed = [replace(found, laterality=i.side or None, view=i.view or None) for i, found in searches.items()]
     records = {}
-    for image, found in zip(exam.images, join_views(searches), strict=True):
+    for image, found in zip(searches, join_views(placed), strict=True):
         marks = tuple(MachineMark(mark.kind, mark.box, mark.score, mark.shown, mark.pair) for mark in found.marks)
         masses_only = not found.calcifications_searched
-        records[image.key] = SearchRecord(searcher_name(), marks, image.frames // 2, masses_only=masses_only)
-    return replace(exam, searches=records), seen
+        records[image.key] = SearchRecord(searcher_name(), marks, image.middle_frame, masses_only=masses_only)
+    return records
+
+
+def _searched(exam: Exam, progress: Progress) -> tuple[Exam, bool]:
+    """The exam with its searches, unless an image cannot be searched; and whether the model was trained on it."""
+    searches, seen = {}, False
+    for image in exam.images:
+        mammogram = read_listed(image, image.middle_frame)
+        seen |= has_seen(mammogram) or was_fitted_on(mammogram.content_hash)
+        try:
+            searches[image] = search(mammogram, progress)
+        except Unsearchable:
+            return exam, seen
+    return replace(exam, searches=search_records(searches)), seen

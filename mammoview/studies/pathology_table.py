@@ -10,11 +10,10 @@ from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
 from mammoview.core.errors import InputError
-from mammoview.core.labels import ASSESSMENTS
 from mammoview.datasets.tables.sheets import Row, Sheet, read_sheet
 from mammoview.datasets.tables.vocabulary import is_missing, translate_assessments
 from mammoview.datasets.wording import examples
-from mammoview.reviews.document import LEFT, RIGHT, Exam, Review
+from mammoview.reviews.document import LEFT, RIGHT, Exam, Review, worst_pathology
 from mammoview.reviews.editing import label_breast, label_finding
 
 _COLUMNS = {
@@ -69,7 +68,7 @@ def read_results(path: Path, review: Review) -> JoinedPathology:
         if not words[cell]:
             continue
         if target := matcher.target_of(row):
-            results[target] = max(words[cell], results.get(target, words[cell]), key=ASSESSMENTS.index)
+            results[target] = worst_pathology((words[cell], results.get(target, "")))
         else:
             unmatched.append(row.number)
     return JoinedPathology(results, unmatched, sheet.notes)

@@ -33,6 +33,7 @@ _METHOD = (
     "Wilson's, on the sample size that the jackknife implies. P-values are two-sided and uncorrected."
 )
 _RATES = -0.02, 1.02
+ROC_AXES = Axis("1 − specificity", _RATES), Axis("Sensitivity", _RATES)
 _CURVE_POINTS = 401
 
 
@@ -67,9 +68,9 @@ def level_figure(level: Level) -> Figure:
         series.append(Series(*_mean_curve(curves, reach), replace(style, width=2.5), arm))
     if level.model:
         series.append(Series(*_up_to(level.model.curve, reach), Style(INK, dashes=(4.0, 2.0)), MODEL_ALONE))
-    x = Axis("False marks a woman", (-0.02 * reach, 1.02 * reach)) if by_lesion else Axis("1 − specificity", _RATES)
-    y = Axis("Share of cancers marked" if by_lesion else "Sensitivity", _RATES)
-    return Figure("FROC" if by_lesion else "ROC", f"by {level.name}; bold lines are means over readers", x, y, series)
+    froc_axes = Axis("False marks a woman", (-0.02 * reach, 1.02 * reach)), Axis("Share of cancers marked", _RATES)
+    title, axes = ("FROC", froc_axes) if by_lesion else ("ROC", ROC_AXES)
+    return Figure(title, f"by {level.name}; bold lines are means over readers", *axes, series)
 
 
 def write_report(analysis: Analysis, path: Path) -> None:
@@ -215,12 +216,8 @@ def _changes(level: Level) -> Table:
     counts = Counter((change.reader, change.cancer, change.better) for change in level.changes)
     readers = level.readers[level.arms[0]] if level.changes else {}
     rows: list[tuple[Cell, ...]] = [(name, *(counts[name, *kind] for kind in kinds.values())) for name in readers]
-    return Table(
-        f"With the model, by {level.name}",
-        "Calls in the aided arm against the unaided.",
-        ("Reader", *kinds),
-        tuple(rows),
-    )
+    caption = "Calls in the aided arm against the unaided."
+    return Table(f"With the model, by {level.name}", caption, ("Reader", *kinds), tuple(rows))
 
 
 def _up_to(curve: Curve, reach: float) -> Curve:

@@ -3,53 +3,51 @@
 import statistics
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from math import isnan, nan
 
 import numpy as np
 
 from mammoview.core.labels import MALIGNANT
-from mammoview.reviews.document import Exam, Reading, Review, suspicion_rank
+from mammoview.reviews.document import Exam, Review
 from mammoview.reviews.prediction import Prediction
+from mammoview.studies.scoring import Call, breast_call, highest
 from mammoview.validation.metrics import linear_kappa, roc_curve
-
-_LEAST_SUSPICIOUS_CATEGORY = "0"
-_LEAST_SUSPICIOUS_SCORE = 50
-
-
-@dataclass(frozen=True)
-class Call:
-    """Whether a breast is taken for cancer. `score` is a suspicion score or a probability; `rank` is of a category."""
-
-    positive: bool
-    score: float | None = None
-    rank: int | None = None
-
 
 Calls = Mapping[tuple[str, str], Call]  # by exam and side
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """Over the breasts that both sides have called. None stands for a figure that those breasts cannot give."""
+    """Over the breasts that both sides have called. NaN stands for a figure that those breasts cannot give."""
 
     name: str
     breasts: int
     positives: int
-    agreement: float | None = None
-    kappa: float | None = None
-    sensitivity: float | None = None
-    specificity: float | None = None
-    auc: float | None = None
-    roc: tuple[tuple[float, ...], tuple[float, ...]] = (), ()  # false and true positive rates
+    agreement: float = nan
+    kappa: float = nan
+    sensitivity: float = nan
+    specificity: float = nan
+    auc: float = nan
+    roc: tuple[np.ndarray, np.ndarray] | None = None  # false and true positive rates
 
 
-def reader_calls(review: Review, *, blind: bool = False) -> Calls:
-    """Of the exams that are marked read; with `blind`, the calls made before the model's answers were shown."""
-    calls = {}
-    for exam, side in _breasts(review):
-        reading = exam.blind_reading if blind else exam.reading if exam.read else None
-        if reading and (call := _reader_call(exam, side, reading)):
-            calls[exam.key, side] = call
-    return calls
+def reader_calls(review: Review, *, blind: bool = False, among: Calls | None = None) -> Calls:
+    """The calls on exams that are marked read; with `blind`, those made before the model's answers were shown.
+
+    They are rated by score if each has one. `among` limits them to the breasts that it has.
+    """
+    breasts = [
+        (exam, side, reading)
+        for exam, side in _breasts(review)
+        if (among is None or (exam.key, side) in among)
+        and (reading := exam.blind_reading if blind else exam.reading if exam.read else None)
+    ]
+
+    def calls(*, by_score: bool) -> Calls:
+        each = (((exam.key, side), breast_call(exam, side, read, by_score=by_score)) for exam, side, read in breasts)
+        return {breast: call for breast, call in each if call}
+
+    return calls(by_score=not any(isnan(call.rating) for call in calls(by_score=True).values()))
 
 
 def model_calls(review: Review) -> Calls:
@@ -57,43 +55,40 @@ def model_calls(review: Review) -> Calls:
     calls = {}
     for exam, side in _breasts(review):
         findings = [] if review.hides_predictions(exam) else exam.findings_in(side)
-        if answers := [
-            call for finding in findings if finding.prediction and (call := _model_call(finding.prediction))
-        ]:
-            calls[exam.key, side] = Call(any(a.positive for a in answers), max(a.score or 0 for a in answers))
+        if answers := [call for finding in findings if (call := _model_call(finding.prediction))]:
+            calls[exam.key, side] = highest(answers)
     return calls
 
 
 def true_calls(review: Review) -> Calls:
     known = ((exam.key, side, exam.pathology_of(side)) for exam, side in _breasts(review))
-    return {(key, side): Call(pathology == MALIGNANT) for key, side, pathology in known if pathology}
+    return {(key, side): Call(nan, pathology == MALIGNANT) for key, side, pathology in known if pathology}
 
 
 def compare(name: str, calls: Calls, reference: Calls) -> Agreement:
     shared = [key for key in calls if key in reference]
     if not shared:
         return Agreement(name, 0, 0)
-    truth = np.array([reference[key].positive for key in shared])
-    called = np.array([calls[key].positive for key in shared])
-    kappa = linear_kappa(truth.astype(int), called.astype(int), 2)
-    ratings = _ratings([calls[key] for key in shared])
-    false, true = roc_curve(truth, ratings) if ratings is not None and 0 < truth.sum() < len(truth) else ((), ())
+    truth = np.array([reference[key].recalled for key in shared])
+    called = np.array([calls[key].recalled for key in shared])
+    ratings = np.array([calls[key].rating for key in shared])
+    roc = roc_curve(truth, ratings) if 0 < truth.sum() < len(truth) and not np.isnan(ratings).any() else None
     return Agreement(
         name,
         breasts=len(shared),
         positives=int(truth.sum()),
         agreement=float(np.mean(truth == called)),
-        kappa=None if np.isnan(kappa) else kappa,
-        sensitivity=float(called[truth].mean()) if truth.any() else None,
-        specificity=None if truth.all() else float(1 - called[~truth].mean()),
-        auc=float(np.trapezoid(true, false)) if len(true) else None,
-        roc=(tuple(map(float, false)), tuple(map(float, true))),
+        kappa=linear_kappa(truth.astype(int), called.astype(int), 2),
+        sensitivity=float(called[truth].mean()) if truth.any() else nan,
+        specificity=nan if truth.all() else float(1 - called[~truth].mean()),
+        auc=float(np.trapezoid(roc[1], roc[0])) if roc else nan,
+        roc=roc,
     )
 
 
 def comparisons(review: Review, reference: Calls, *, with_model: bool) -> list[Agreement]:
-    blind = reader_calls(review, blind=True)
-    sides = {"Blind call": blind, "Final call": reader_calls(review)} if blind else {"Reader": reader_calls(review)}
+    blind, final = (reader_calls(review, blind=blind, among=reference) for blind in (True, False))
+    sides = {"Blind call": blind, "Final call": final} if reader_calls(review, blind=True) else {"Reader": final}
     if with_model:
         sides["Model, on the ROIs"] = model_calls(review)
     return [compare(name, calls, reference) for name, calls in sides.items()]
@@ -106,7 +101,7 @@ def progress_text(review: Review) -> str:
         sentences.append(f"Median reading time: {statistics.median(times):.0f} s.")
     blind, final = reader_calls(review, blind=True), reader_calls(review)
     if both := blind.keys() & final.keys():
-        changed = sum(blind[key] != final[key] for key in both)
+        changed = sum(_was_changed(review.exams[key], side) for key, side in both)
         sentences.append(f"Changed after seeing the model: {changed:,} of {len(both):,} breasts.")
     return " ".join(sentences)
 
@@ -115,24 +110,12 @@ def _breasts(review: Review) -> Iterator[tuple[Exam, str]]:
     return ((exam, side) for exam in review.exams.values() for side in exam.sides)
 
 
-def _reader_call(exam: Exam, side: str, reading: Reading) -> Call | None:
-    score = reading.breast(side).suspicion
-    if category := exam.category_of(side, reading):
-        rank = suspicion_rank(category)
-        return Call(rank >= suspicion_rank(_LEAST_SUSPICIOUS_CATEGORY), score, rank)
-    return None if score is None else Call(score >= _LEAST_SUSPICIOUS_SCORE, score)
+def _was_changed(exam: Exam, side: str) -> bool:
+    readings = filter(None, (exam.blind_reading, exam.reading))
+    return len({(exam.category_of(side, reading), reading.breast(side).suspicion) for reading in readings}) > 1
 
 
-def _model_call(prediction: Prediction) -> Call | None:
-    probability = (prediction.assessment or prediction.probabilities).get(MALIGNANT)
-    if prediction.label is None or probability is None:
+def _model_call(prediction: Prediction | None) -> Call | None:
+    if not prediction or prediction.label is None or prediction.probability_malignant is None:
         return None
-    return Call((prediction.assessment_label or prediction.label) == MALIGNANT, probability)
-
-
-def _ratings(calls: list[Call]) -> np.ndarray | None:
-    """One scale for all breasts: their scores if each has one, or else their categories."""
-    for ratings in ([call.score for call in calls], [call.rank for call in calls]):
-        if None not in ratings:
-            return np.array(ratings, float)
-    return None
+    return Call(prediction.probability_malignant, (prediction.assessment_label or prediction.label) == MALIGNANT)

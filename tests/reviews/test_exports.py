@@ -131,7 +131,7 @@ def test_pathology_wins_over_the_mapping_and_nothing_else_labels(review):
 
 def test_manifest_loads_in_research_even_after_a_move(review, tmp_path, tmp_path_factory):
     summary = write_manifest(review, tmp_path / "manifest.csv", DEFAULT_MAPPING, Progress())
-    assert (summary.by_pathology, summary.by_category, summary.unlabelled) == (2, 1, 1)
+    assert summary == "4 ROIs: 2 labelled by pathology, 1 by BI-RADS category, 1 without a label."
     moved = shutil.move(tmp_path, tmp_path_factory.mktemp("elsewhere") / "moved")
     first, other_view, second, _ = load_data([moved / "manifest.csv"], progress=Progress()).cases
     assert (first.box, first.patient, first.density, first.assessment) == (BOX, "007", "III", "malignant")

@@ -25,7 +25,7 @@ from mammoview.studies.model_reader import with_searches
 from mammoview.studies.scoring import model_opinion
 from mammoview.studies.sittings import begin_second_sitting, finish_sitting, second_sitting_from
 from mammoview.studies.truth import read_material
-from tests.support.review_documents import FOUR_VIEWS, film, listed, write_exam
+from tests.support.review_documents import FOUR_VIEWS, exam_of, film, listed, write_exam
 
 LESION, FAT = Box(40, 100, 20, 20), Box(40, 200, 20, 20)
 
@@ -100,8 +100,9 @@ def test_a_crossed_study_reads_each_case_in_both_arms_with_a_washout_between(mat
         resting = load_review(tmp_path / "resting.mvreview").study
         assert (resting.cases, second_sitting_from(resting)) == ((), date(2024, 1, 15))
         second = begin_second_sitting(resting)
-        assert all(second.freezes(key) and second.hides_exam(key) for key in study.cases)
-        assert not any(map(second.freezes, second.cases))
+        assert all(map(second.hides_exam, study.cases))
+        frozen = [key for key in (*study.cases, *second.cases) if Review(study=second).freezes(exam_of(key))]
+        assert frozen == list(study.cases)
 
 
 @pytest.mark.parametrize(

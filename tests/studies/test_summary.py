@@ -39,7 +39,17 @@ def test_figures_agree_with_scikit_learn(scored):
 def test_figures_that_the_breasts_cannot_give_are_left_out():
     review = review_of([BreastCall(category="1", pathology="normal"), BreastCall(category="5")])
     result = compare("reader", reader_calls(review), true_calls(review))
-    assert (result.breasts, result.agreement, result.kappa, result.sensitivity, result.auc) == (1, 1, None, None, None)
+    assert (result.breasts, result.agreement) == (1, 1)
+    assert np.isnan([result.kappa, result.sensitivity, result.auc]).all()
+
+
+def test_a_breast_without_pathology_does_not_choose_the_scale_and_mixed_scales_give_no_curve():
+    scored = [BreastCall("", "2", 40, "malignant"), BreastCall("", "2", 10, "benign"), BreastCall(category="1")]
+    mixed = [BreastCall(suspicion=60, pathology="malignant"), BreastCall(category="2", pathology="benign")]
+    (first,), (second,) = (
+        comparisons(review, true_calls(review), with_model=False) for review in map(review_of, (scored, mixed))
+    )
+    assert (first.auc, second.agreement, second.roc) == (1, 1, None)
 
 
 def test_blind_and_final_calls_are_counted_apart_and_the_model_only_where_asked():

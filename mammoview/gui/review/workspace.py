@@ -33,6 +33,7 @@ from mammoview.gui.review.pacs.retriever import Retriever
 from mammoview.gui.review.session import Session
 from mammoview.gui.review.study.commands import study_commands
 from mammoview.gui.review.study.study_control import StudyControl
+from mammoview.gui.review.thumbnails import ExamThumbnails
 from mammoview.gui.review.viewer.commands import screen_commands, tool_commands, view_commands
 from mammoview.gui.review.viewer.monitors import Monitors
 from mammoview.gui.review.viewer.picture_loader import PictureLoader
@@ -41,7 +42,6 @@ from mammoview.gui.review.viewer.toolbar import Toolbar
 from mammoview.gui.review.viewer.viewer import Viewer
 from mammoview.gui.review.worklist.commands import image_commands, worklist_commands
 from mammoview.gui.review.worklist.image_lister import ImageLister
-from mammoview.gui.review.worklist.thumbnails import ExamThumbnails
 from mammoview.gui.review.worklist.worklist import Worklist
 from mammoview.imaging.geometry import Box
 from mammoview.reviews.review_file import REVIEW_SUFFIX

@@ -43,7 +43,7 @@ class Evidence:
         self._sources: dict[str, dict[int, Dataset]] = {}
         for image in exam.images:
             frames = sorted({roi.frame for roi in exam.reading.rois() if roi.image == image.key})
-            self._sources[image.key] = _sources(exam, image, frames or [image.frames // 2], anonymous=anonymous)
+            self._sources[image.key] = _sources(exam, image, frames or [image.middle_frame], anonymous=anonymous)
 
     def source(self, image: ImageRecord, frame: int | None = None) -> Dataset:
         """The data set that holds a marked frame, or any of the image's."""

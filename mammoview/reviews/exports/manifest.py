@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from pathlib import Path
 
 from mammoview.core.errors import InputError
@@ -13,32 +13,13 @@ from mammoview.reviews.document import Review
 from mammoview.reviews.exports.kinds import MANIFEST
 from mammoview.reviews.exports.labelling import BY_CATEGORY, BY_PATHOLOGY, labelled_rois, unreadable_images
 from mammoview.reviews.exports.tables import write_rows
+from mammoview.reviews.wording import counted
 
 _BOX = ("x", "y", "width", "height")
 
 
-@dataclass(frozen=True)
-class ManifestSummary:
-    by_pathology: int
-    by_category: int
-    unlabelled: int
-
-    @property
-    def rows(self) -> int:
-        return self.by_pathology + self.by_category + self.unlabelled
-
-    @property
-    def text(self) -> str:
-        return (
-            f"{self.rows:,} ROI{'s' * (self.rows != 1)}: {self.by_pathology:,} labelled by pathology, "
-            f"{self.by_category:,} by BI-RADS category, {self.unlabelled:,} without a label."
-        )
-
-
-def write_manifest(
-    review: Review, path: Path, mapping: Mapping[str, str] | None, progress: Progress
-) -> ManifestSummary:
-    """Writes a row for each ROI, once its image is known to be the one that was marked.
+def write_manifest(review: Review, path: Path, mapping: Mapping[str, str] | None, progress: Progress) -> str:
+    """Writes a row for each ROI, once its image is known to be the one that was marked. Gives a line that counts them.
 
     A row's `labelled_by` records whether pathology or `mapping` gave the assessment.
     """
@@ -66,7 +47,10 @@ def write_manifest(
     ]
     write_rows(review, path, MANIFEST, list(rows[0]), rows)
     counts = Counter(roi.labelled_by for roi in rois)
-    return ManifestSummary(counts[BY_PATHOLOGY], counts[BY_CATEGORY], counts[""])
+    return (
+        f"{counted(len(rois), 'ROI')}: {counts[BY_PATHOLOGY]:,} labelled by pathology, "
+        f"{counts[BY_CATEGORY]:,} by BI-RADS category, {counts['']:,} without a label."
+    )
 
 
 def _relative(image: Path, folder: Path) -> str:

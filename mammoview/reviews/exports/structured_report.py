@@ -129,21 +129,21 @@ def _roi_group(exam: Exam, finding: Finding, roi: Roi, evidence: Evidence) -> It
 def _sizes(roi: Roi, image: ImageRecord) -> Iterator[Item]:
     if not roi.shape.measured:
         return
-    down, across = image.spacing_mm or (1, 1)
-    width, length = sorted((roi.shape.box.width * across, roi.shape.box.height * down))
+    width, length = sorted(roi.shape.sides(image.spacing_mm))
     yield _length(codes.LENGTH, length, image)
     yield _length(codes.WIDTH, width, image)
     if image.spacing_mm:
-        yield sr.Measurement(codes.AREA, round(roi.shape.area() * down * across, 2), codes.SQUARE_MILLIMETRE)
+        yield sr.Measurement(
+            codes.AREA, round(roi.shape.area() * math.prod(image.spacing_mm), 2), codes.SQUARE_MILLIMETRE
+        )
 
 
 def _ruler_group(exam: Exam, number: int, ruler: Roi, evidence: Evidence) -> Item:
-    image, box = exam.image(ruler.image), ruler.shape.box
-    down, across = image.spacing_mm or (1, 1)
+    image = exam.image(ruler.image)
     source = sr.SourceImageForRegion(*evidence.reference(image, ruler.frame))
     line = sr.CoordinatesForMeasurement(*graphic_of(ruler.shape, image), source)
     length = _length(
-        codes.LENGTH, math.hypot(box.width * across, box.height * down), image, referenced_coordinates=[line]
+        codes.LENGTH, math.hypot(*ruler.shape.sides(image.spacing_mm)), image, referenced_coordinates=[line]
     )
     group = sr.MeasurementsAndQualitativeEvaluations(
         _tracking(exam, f"Ruler {number}"), finding_sites=_site(image.side), measurements=[length]

@@ -1,9 +1,9 @@
 """A review as two CSV tables: a row for each ROI of a finding, and a row for each breast."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import prod
 from pathlib import Path
 
-from mammoview.core.labels import MALIGNANT
 from mammoview.core.outputs import OutputKind, guard_output
 from mammoview.core.spreadsheets import write_csv
 from mammoview.reviews.document import Exam, Finding, Review, Roi
@@ -91,12 +91,8 @@ def _of_roi(exam: Exam, roi: Roi) -> Row:
     image, box = exam.image(roi.image), roi.shape.box
     sizes = {"x": box.x, "y": box.y, "width": box.width, "height": box.height}
     if image.spacing_mm and roi.shape.measured:
-        down, across = image.spacing_mm
-        sizes |= {
-            "width_mm": box.width * across,
-            "height_mm": box.height * down,
-            "area_mm2": roi.shape.area() * down * across,
-        }
+        width, height = roi.shape.sides(image.spacing_mm)
+        sizes |= {"width_mm": width, "height_mm": height, "area_mm2": roi.shape.area() * prod(image.spacing_mm)}
     return {
         "side": image.side,
         "view": image.view,
@@ -129,10 +125,8 @@ def _of_breasts(exam: Exam) -> Iterator[Row]:
 
 def _malignant(findings: Iterable[Finding]) -> float | None:
     """The highest probability that the model gives any of them."""
-    answers = [
-        finding.prediction.assessment or finding.prediction.probabilities for finding in findings if finding.prediction
-    ]
-    return _rounded(max((answer[MALIGNANT] for answer in answers if MALIGNANT in answer), default=None), 4)
+    answers = (finding.prediction.probability_malignant for finding in findings if finding.prediction)
+    return _rounded(max((answer for answer in answers if answer is not None), default=None), 4)
 
 
 def _rounded(number: float | None, digits: int) -> float | None:

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mammoview.gui.review.findings.thumbnail import thumbnail_of
+from mammoview.gui.review.thumbnails import thumbnail_of
 from mammoview.imaging.geometry import Box
 from mammoview.imaging.reading import read_mammogram
 from mammoview.reviews.document import Reading

@@ -95,8 +95,6 @@ class Autosave(QObject):
 
     def release(self) -> None:
         self._timer.stop()
-        if self._lock:
-            self._lock.unlock()
         self._lock = None
 
     def _start(self, review: Review, place: Place | None, folder: Path, stem: str) -> None:
@@ -121,13 +119,9 @@ class Autosave(QObject):
         """Locks the file; false if another window has it. A folder that can hold no lock fails the first save."""
         if self._lock and self._lock.fileName() == _lock_name(path):
             return True
-        lock = _lock_of(path)
-        if not lock.tryLock(0) and lock.error() == QLockFile.LockError.LockFailedError:
-            return False
-        if self._lock:
-            self._lock.unlock()
-        self._lock = lock
-        return True
+        if lock := _try_lock(path):
+            self._lock = lock  # the old one unlocks as it is dropped
+        return lock is not None
 
     @Slot(bool)
     def _schedule(self, urgent: bool) -> None:
@@ -138,16 +132,15 @@ class Autosave(QObject):
 
     @Slot()
     def _save_in_background(self) -> None:
-        if self._job:
+        if busy := self._job and self._job.running:
             self._timer.start(_DELAY_MILLISECONDS // 4)
-        if self._job or self.up_to_date:
+        if busy or self.up_to_date:
             return
         place, rescue = self._next_place(), self.rescue
         review = self._saving = self._session.review
         self._job = self._jobs.start("Saving", lambda _: place.save_or_rescue(review, rescue), quiet=True)
         self._job.done.connect(self._take_saved)
         self._job.failed.connect(self._report)
-        self._job.ended.connect(self._end_job)
 
     @Slot(object)
     def _take_saved(self, place: Place) -> None:
@@ -166,10 +159,6 @@ class Autosave(QObject):
         self._schedule(urgent=False)
         self.changed.emit()
 
-    @Slot()
-    def _end_job(self) -> None:
-        self._job = None
-
 
 def _rescue_path() -> Path:
     return reviews_folder() / f"{_RESCUED} {datetime.now():%Y-%m-%d} {secrets.token_hex(3)}{REVIEW_SUFFIX}"
@@ -177,16 +166,14 @@ def _rescue_path() -> Path:
 
 def is_taken(path: Path) -> bool:
     """Whether a window has this review open."""
-    lock = _lock_of(path)
-    taken = not lock.tryLock(0) and lock.error() == QLockFile.LockError.LockFailedError
-    lock.unlock()
-    return taken
+    return _try_lock(path) is None
 
 
-def _lock_of(path: Path) -> QLockFile:
+def _try_lock(path: Path) -> QLockFile | None:
+    """Locks the review for as long as the result is kept. None if another window has it."""
     lock = QLockFile(_lock_name(path))
     lock.setStaleLockTime(0)  # stale only once its process has gone
-    return lock
+    return lock if lock.tryLock(0) or lock.error() != QLockFile.LockError.LockFailedError else None
 
 
 def _lock_name(path: Path) -> str:

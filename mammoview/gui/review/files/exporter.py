@@ -162,4 +162,4 @@ class Exporter(QObject):
 
 def _manifest(review: Review, mapping: Mapping[str, str], progress: Progress) -> tuple[Path, str]:
     path = data_folder("manifests") / f"Findings {datetime.now():%Y-%m-%d %H.%M.%S}.csv"
-    return path, write_manifest(review, path, mapping, progress).text
+    return path, write_manifest(review, path, mapping, progress)

@@ -5,23 +5,30 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QImageWriter, QPainter
+from PySide6.QtCore import QBuffer, QRectF, Qt
+from PySide6.QtGui import QFont, QImage, QImageWriter, QPainter
 
 from mammoview.core.errors import InputError
 from mammoview.core.files import atomic_write
 from mammoview.gui.review.viewer import hanging
-from mammoview.gui.review.viewer.camera import Camera, Projection
+from mammoview.gui.review.viewer.camera import Camera
 from mammoview.gui.review.viewer.corner_labels import Line, paint_lines
 from mammoview.gui.review.viewer.hanging import ImageRef
-from mammoview.gui.review.viewer.painting import RULER, UNCLASSED, DrawnRoi, PicturePainter, paint_mark, rectangle
+from mammoview.gui.review.viewer.painting import (
+    RULER,
+    UNCLASSED,
+    DrawnRoi,
+    PicturePainter,
+    paint_mark,
+    paint_tags,
+    rectangle,
+)
 from mammoview.gui.review.viewer.picture import Picture
 from mammoview.gui.review.viewer.viewer_state import GreyDisplay, ViewerState
 from mammoview.imaging.geometry import Box
 from mammoview.reviews.document import Exam, ImageRecord, Roi
 from mammoview.reviews.exports.kinds import KEY_IMAGE_SOFTWARE
 from mammoview.reviews.identity import read_listed
-from mammoview.reviews.label_layout import place_labels
 
 _SHARPNESS = 2.5  # pixels to a dot of the page
 _CLOSE_UP_SPAN = 2.2  # of the ROI's size
@@ -43,9 +50,8 @@ class ExamSnapshots:
         keys = [ref.image for row in hanging.overview(self._exam) for ref in row if ref]
         marked = {roi.image: roi.frame for roi in reversed(self._exam.reading.rois())}
         with _canvas(width, height) as (image, painter):
-            self._paint_row(
-                painter, keys, marked, (width // len(keys), height), partial(self._exam.label_of, brief=True)
-            )
+            number = partial(self._exam.label_of, brief=True)
+            self._paint_row(painter, keys, marked, (width // len(keys), height), number)
         return image
 
     def close_up(self, roi: Roi, side: int) -> QImage:
@@ -54,7 +60,7 @@ class ExamSnapshots:
             box = state.placements[ref].from_wall(roi.shape.box)
             state.view = Camera(side / (_CLOSE_UP_SPAN * max(box.width, box.height, 1)), *box.centre)
         with _canvas(side, side) as (image, painter):
-            self._paint(painter, state, ref, [roi], None)
+            self._paint(painter, state, ref, [roi], lambda _: "")
         return image
 
     def save_key_image(self, frames: Mapping[str, int], caption: str, path: Path) -> None:
@@ -94,47 +100,25 @@ class ExamSnapshots:
                 self._pictures[image.key, frame] = Picture.of(read_listed(image, frame))
         return self._pictures.get((image.key, frame))
 
-    def _paint(
-        self, painter: QPainter, state: ViewerState, ref: ImageRef, rois: Sequence[Roi], label: _Label | None
-    ) -> None:
+    def _paint(self, painter: QPainter, state: ViewerState, ref: ImageRef, rois: Sequence[Roi], label: _Label) -> None:
         area, record = Box(0, 0, *state.pane), self._exam.image(ref.image)
         painter.setClipRect(rectangle(area))
         lines = [Line(record.title, "white")]
         if hung := state.hung.get(ref):
             projection = state.projection(ref)
             PicturePainter(hung.first, state.look).paint(painter, hung.picture, projection, area, _SHARPNESS)
-            here = [roi for roi in rois if (roi.image, roi.frame) == (ref.image, hung.frame)]
-            for roi in here:
-                paint_mark(painter, DrawnRoi(roi.shape, self._colour(roi)), projection, area)
+            tags = []
+            for roi in (roi for roi in rois if (roi.image, roi.frame) == (ref.image, hung.frame)):
+                colour = UNCLASSED if self._exam.reading.owner_of(roi) else RULER
+                tags += paint_mark(painter, DrawnRoi(roi.shape, colour, label(roi)), projection, area)
             if record.frames > 1:
                 lines.append(Line(f"Frame {hung.frame + 1}", "white"))
             title_height = (painter.fontMetrics().height() + 4) * len(lines) + 4
-            below_title = Box(0, title_height, area.width, area.height - title_height)
-            if label:
-                self._paint_labels(painter, here, list(map(label, here)), projection, below_title)
+            paint_tags(painter, tags, Box(0, title_height, area.width, area.height - title_height))
         else:
             lines.append(Line("Image not available", "white"))
         right = hung is not None and state.placements[ref].wall_on_left
         paint_lines(painter, lines, QRectF(0, 0, *state.pane), right=right, bottom=False)
-
-    def _paint_labels(
-        self, painter: QPainter, rois: Sequence[Roi], texts: list[str], projection: Projection, area: Box
-    ) -> None:
-        """Each is tied to its mark by a line, since it may have had to give way."""
-        metrics = painter.fontMetrics()
-        marks = [projection.box_to_pane(roi.shape.box) for roi in rois]
-        places = place_labels(marks, [(metrics.horizontalAdvance(text) + 6, metrics.height()) for text in texts], area)
-        for roi, mark, place in zip(rois, marks, places, strict=True):
-            x, y = place.centre
-            painter.setPen(QColor(self._colour(roi)))
-            painter.drawLine(QPointF(x, y), QPointF(min(max(x, mark.x), mark.right), min(max(y, mark.y), mark.bottom)))
-        for roi, text, place in zip(rois, texts, places, strict=True):
-            painter.fillRect(rectangle(place), Qt.GlobalColor.black)
-            painter.setPen(QColor(self._colour(roi)))
-            painter.drawText(rectangle(place), Qt.AlignmentFlag.AlignCenter, text)
-
-    def _colour(self, roi: Roi) -> str:
-        return UNCLASSED if self._exam.reading.owner_of(roi) else RULER
 
 
 @contextmanager

@@ -16,8 +16,8 @@ from mammoview.gui.review.findings.fields import ChoiceBar, OptionalChoice, quie
 from mammoview.gui.review.findings.finding_list import FindingList
 from mammoview.gui.review.findings.labeller import Labeller
 from mammoview.gui.review.findings.predictor import PredictionRequest, Predictor
-from mammoview.gui.review.findings.thumbnail import thumbnail_of
 from mammoview.gui.review.session import Session
+from mammoview.gui.review.thumbnails import thumbnail_of
 from mammoview.gui.review.viewer.hanging import ImageRef
 from mammoview.gui.review.viewer.viewer import Viewer
 from mammoview.reviews.document import CATEGORIES

@@ -7,13 +7,12 @@ from mammoview.gui.common.context import AppContext
 from mammoview.gui.review.session import Session
 from mammoview.gui.review.viewer.viewer import Viewer
 from mammoview.reviews import editing
-from mammoview.reviews.document import SIDE_NAMES, Exam, Finding
+from mammoview.reviews.document import SIDE_NAMES, Exam, Finding, is_recall
 from mammoview.reviews.lexicon import LESION_TYPES
 from mammoview.reviews.report import NOT_WHOLE
 
 _FOURS = ("4", "4A", "4B", "4C")
 _NEGATIVE = "1"
-_RECALLING = "0456"
 _CLEARING = (_NEGATIVE, "2")  # the categories that say that a breast holds nothing suspicious
 
 
@@ -184,7 +183,7 @@ class Labeller:
         if not all(map(exam.category_of, exam.sides)):
             self._say("A study needs a BI-RADS category for each breast. Shift+Space gives 1 where nothing is marked.")
             return False
-        recalled = (side for side in exam.sides if exam.category_of(side)[0] in _RECALLING)
+        recalled = (side for side in exam.sides if is_recall(exam.category_of(side)))
         if study.design_id and not all(map(exam.findings_in, recalled)):
             self._say("Mark what you recall: a call counts only where it is marked.")
             return False

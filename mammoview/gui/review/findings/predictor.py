@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Qt, Signal, Slot
 from mammoview.core.progress import Progress
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
-from mammoview.gui.review.findings.thumbnail import thumbnail_of
 from mammoview.gui.review.session import Session
+from mammoview.gui.review.thumbnails import thumbnail_of
 from mammoview.gui.review.viewer.picture_loader import PictureLoader
 from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.tones import Floats
@@ -134,7 +134,7 @@ class Predictor(QObject):
         if self.busy or user_waits or not (exam := self._session.exam):
             return
         for image in exam.images:
-            if image.key not in self._prepared and (picture := self._loader.picture(image, image.frames // 2)):
+            if image.key not in self._prepared and (picture := self._loader.picture(image, image.middle_frame)):
                 self._prepared.add(image.key)
                 self._preparing.start("Preparing", partial(_prepare, picture.mammogram), _ignore, _ignore)
                 return

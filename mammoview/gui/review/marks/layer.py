@@ -17,6 +17,7 @@ from mammoview.gui.review.viewer.hanging import ImageRef
 from mammoview.gui.review.viewer.painting import Tag, paint_outline, rectangle
 from mammoview.gui.review.viewer.viewer_state import Hung
 from mammoview.imaging.geometry import Box
+from mammoview.reviews.wording import counted
 
 if TYPE_CHECKING:
     from mammoview.detection.marks import HeatMap
@@ -63,7 +64,7 @@ class MarkLayer:
             return [Line(f"Not searched: only frame {search.frame + 1} was", theme.WARNING, wraps=True)]
         count = sum(roi.image == ref.image for prompt in reader.prompts for roi in prompt.rois)
         lines = [
-            Line(f"{count or 'No'} mark{'s' * (count != 1)}", theme.ACCENT),
+            Line(counted(count, "mark") if count else "No marks", theme.ACCENT),
             Line(f"Breast score {score_text(exam, hung.record.side)}", theme.ACCENT),
         ]
         if search.masses_only:

@@ -1,11 +1,8 @@
 """An exam's stored marks as the reader meets them: joined across views, in order, and answered or not. Free of Qt."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from mammoview.reviews.document import Exam, Finding, Roi
-from mammoview.reviews.marks import MachineMark
-from mammoview.reviews.shapes import Shape
 
 
 @dataclass(frozen=True)
@@ -30,13 +27,7 @@ class Prompt:
 
 def prompts_of(exam: Exam) -> list[Prompt]:
     """The exam's marks that pass the threshold in at least one view, most suspicious first."""
-    lesions: dict[object, list[tuple[MachineMark, Roi]]] = defaultdict(list)
-    for image in exam.images:
-        if search := exam.searches.get(image.key):
-            for mark in search.marks:
-                roi = Roi(image.key, Shape.filling(mark.box, measured=False), search.frame)
-                lesions[roi if mark.pair is None else (image.side, mark.pair)].append((mark, roi))
-    shown = [views for views in lesions.values() if any(mark.shown for mark, _ in views)]
+    shown = [views for views in exam.marked_lesions() if any(mark.shown for mark, _ in views)]
     ranked = sorted((sorted(views, key=lambda view: -view[0].score) for views in shown), key=lambda v: -v[0][0].score)
     prompts = []
     for number, views in enumerate(ranked, 1):
@@ -59,7 +50,7 @@ def without_dismissal(exam: Exam, prompt: Prompt) -> Exam:
 
 def breast_score(exam: Exam, side: str) -> float | None:
     """The score of the breast's most suspicious mark, shown or not; None until one of its views has been searched."""
-    searches = [exam.searches.get(image.key) for image in exam.images if image.side == side]
+    searches = [exam.searches.get(image.key) for image in exam.images_of(side)]
     finished = [search for search in searches if search and not search.problem]
     return max((mark.score for search in finished for mark in search.marks), default=0.0) if finished else None
 
@@ -72,7 +63,7 @@ def has_problem(exam: Exam, side: str | None = None) -> bool:
 
 def score_text(exam: Exam, side: str) -> str:
     """The breast's score out of 100. A question mark stands for views that could not be searched."""
-    score, waiting = breast_score(exam, side), any(i.key not in exam.searches for i in exam.images if i.side == side)
+    score, waiting = breast_score(exam, side), any(i.key not in exam.searches for i in exam.images_of(side))
     if waiting:
         return "…"
     return ("" if score is None else out_of_100(score)) + "?" * has_problem(exam, side)

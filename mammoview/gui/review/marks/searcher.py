@@ -1,7 +1,9 @@
 """Searches exams in the background, ahead of the reader, and stores what it finds in the review."""
 
+import importlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
@@ -15,7 +17,7 @@ from mammoview.gui.review.viewer.picture import Picture
 from mammoview.gui.review.viewer.picture_loader import PictureLoader, PictureRequest
 from mammoview.reviews.document import Exam, ImageRecord
 from mammoview.reviews.identity import read_listed
-from mammoview.reviews.marks import MachineMark, SearchRecord
+from mammoview.reviews.marks import SearchRecord
 
 if TYPE_CHECKING:  # the search's libraries take long to import, so that happens in a job
     from mammoview.detection.marks import HeatMap, Search
@@ -46,7 +48,7 @@ class Searcher(QObject):
         self._model = ""
         self._naming = LatestJob(context, self, quiet=True)
         self._results: dict[PictureRequest, Search | str] = {}  # or why there is none
-        self._running: dict[QObject, PictureRequest] = {}
+        self._running: set[PictureRequest] = set()
         self._finished: dict[str, tuple[ImageRecord, ...]] = {}  # by exam, its images when nothing was left to do
         self._wants_heat = False
         session.exam_shown.connect(self._try_again)
@@ -75,13 +77,13 @@ class Searcher(QObject):
             if not self._model:
                 self._naming.start("Loading the search", _model_name, self._take_name, lambda _: self._take_name("?"))
                 return
-            breasts = [[image for image in exam.images if image.side == side] for side in exam.sides]
+            breasts = list(map(exam.images_of, exam.sides))
             lacking = [image for images in breasts for image in self._lacking(exam, images)]
             for images in breasts:
                 self._store(key, images)
             if not lacking:
                 self._finished[key] = exam.images
-            elif image := next((image for image in lacking if _request(image) not in self._running.values()), None):
+            elif image := next((image for image in lacking if _request(image) not in self._running), None):
                 self._start(image)
                 return
 
@@ -101,9 +103,9 @@ class Searcher(QObject):
         request = _request(image)
         picture = self._loader.picture(image, request.frame)
         job = self._context.jobs.start("Searching", lambda progress: _search(request, picture, progress), quiet=True)
-        job.done.connect(self._keep)
-        job.failed.connect(self._keep)
-        self._running[job] = request
+        for ending in job.done, job.failed:
+            ending.connect(partial(self._keep, request))
+        self._running.add(request)
 
     def _store(self, exam_key: str, images: Sequence[ImageRecord]) -> None:
         """Join one breast's searches and put them in the review, if all have ended."""
@@ -119,9 +121,8 @@ class Searcher(QObject):
     def _take_name(self, name: str) -> None:
         self._model = name
 
-    @Slot(object)
-    def _keep(self, result: "Search | str") -> None:
-        request = self._running.pop(self.sender())
+    def _keep(self, request: PictureRequest, result: "Search | str") -> None:
+        self._running.remove(request)
         self._results[request] = result.replace(str(request.path), "This image") if isinstance(result, str) else result
         if self._wants_heat:
             self.heat_arrived.emit()
@@ -137,12 +138,13 @@ class Searcher(QObject):
 
 
 def _request(image: ImageRecord) -> PictureRequest:
-    return PictureRequest.of(image, image.frames // 2)
+    return PictureRequest.of(image, image.middle_frame)
 
 
 def _model_name(_: Progress) -> str:
     from mammoview.detection.searching import searcher_name
 
+    importlib.import_module("mammoview.studies.model_reader")  # or `_records` would, on the GUI thread
     return searcher_name()
 
 
@@ -153,20 +155,12 @@ def _search(request: PictureRequest, picture: Picture | None, progress: Progress
 
 
 def _records(model: str, results: "dict[ImageRecord, Search | str]") -> dict[str, SearchRecord]:
-    """One breast's results, joined by the sides and views that the reader gives its images."""
-    from mammoview.detection.views import join_views
+    """One breast's results as the review stores them."""
+    from mammoview.studies.model_reader import search_records
 
     records = {i.key: SearchRecord(model, problem=result) for i, result in results.items() if isinstance(result, str)}
-    searches = {
-        image: replace(result, laterality=image.side or None, view=image.view or None)
-        for image, result in results.items()
-        if not isinstance(result, str)
-    }
-    for image, search in zip(searches, join_views(list(searches.values())), strict=True):
+    for key, record in search_records({i: found for i, found in results.items() if not isinstance(found, str)}).items():
         # Of the hidden marks, the first gives the breast its score and a paired one shows with its partner.
-        kept = (mark for place, mark in enumerate(search.marks) if mark.shown or not place or mark.pair is not None)
-        marks = tuple(MachineMark(mark.kind, mark.box, mark.score, mark.shown, mark.pair) for mark in kept)
-        records[image.key] = SearchRecord(
-            model, marks, _request(image).frame, masses_only=not search.calcifications_searched
-        )
+        kept = (mark for place, mark in enumerate(record.marks) if mark.shown or not place or mark.pair is not None)
+        records[key] = replace(record, model=model, marks=tuple(kept))
     return records

@@ -12,12 +12,15 @@ def study_commands(study: StudyControl) -> Iterator[Command]:
     def unblinded() -> bool:
         return not session.review.blinded
 
+    def may_analyse() -> bool:
+        return not session.review.withholds_truth
+
     def may_see_truth() -> object:
         running = session.review.running_study
         return session.review.exams and not (running and running.design_id)
 
     yield Command("study", "Study", "Design a reader study…", organiser.design, possible=unblinded)
-    yield Command("analyse", "Study", "Analyse a study…", organiser.choose_files, possible=lambda: study.may_analyse)
+    yield Command("analyse", "Study", "Analyse a study…", organiser.choose_files, possible=may_analyse)
     yield from section(
         "reading",
         Command(

@@ -43,24 +43,15 @@ class StudyControl(QObject):
         files.switched.connect(self.offer_sitting, Qt.ConnectionType.QueuedConnection)
 
     @property
-    def may_analyse(self) -> bool:
-        """Even totals would tell a blinded reader of the truth."""
-        review = self.session.review
-        study = review.running_study
-        return not (study and study.blinded) or all(
-            review.exams[key].read for key in (*study.cases, *study.later_cases)
-        )
-
-    @property
     def washout_end(self) -> date | None:
         study = self.session.review.study
         return second_sitting_from(study) if study else None
 
     def open_design(self, path: Path) -> None:
-        if self.may_analyse:
-            self.organiser.analyse([path])
-        else:
+        if self.session.review.withholds_truth:
             self._context.dialogs.error(_BLINDED)
+        else:
+            self.organiser.analyse([path])
 
     @Slot()
     def offer_sitting(self) -> None:

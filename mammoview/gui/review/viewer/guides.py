@@ -66,7 +66,7 @@ class LandmarkRecorder(QObject):
         landmarks = dict(exam.landmarks)
         for roi in (roi for finding in exam.reading.findings for roi in finding.rois):
             image, mirrored = exam.image(roi.image), ImageRef(exam.key, roi.image) in self._state.mirrored
-            picture = self._loader.picture(image, image.frames // 2)
+            picture = self._loader.picture(image, image.middle_frame)
             if picture and (found := picture.landmarks(image, mirrored=mirrored)):
                 landmarks[image.key] = found
         if landmarks != exam.landmarks:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from mammoview.reviews.document import LEFT, RIGHT, SIDES, Exam, ImageRecord, Review
+from mammoview.reviews.wording import counted
 
 OVERVIEW, CC, MLO, SINGLE, PRIOR = "overview", "CC", "MLO", "single", "prior"
 _VIEW_ORDER = {CC: 0, MLO: 1}
@@ -163,7 +164,7 @@ def interval(exam: Exam, prior: Exam) -> str:
     months = round(days / 30.44)
     in_years = months >= 33 or months in (11, 12, 13, 23, 24, 25)
     count, unit = (round(months / 12), "year") if in_years else (months, "month") if months > 1 else (days, "day")
-    return f"{count} {unit}{'s' * (count != 1)} earlier"
+    return f"{counted(count, unit)} earlier"
 
 
 def _best(exam: Exam, side: str, view: str) -> ImageRef | None:

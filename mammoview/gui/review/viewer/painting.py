@@ -142,10 +142,16 @@ def paint_handles(painter: QPainter, places: Iterable[Point], colour: str) -> No
 
 
 def paint_tags(painter: QPainter, tags: Sequence[Tag], area: Box) -> None:
-    """Draws the tags so that none covers another. The first get the nearest places."""
+    """Draws the tags so that none covers another. The first get the nearest places; a line leads from the others."""
     metrics = painter.fontMetrics()
     sizes = [(metrics.horizontalAdvance(tag.text) + 8, metrics.height() + 1) for tag in tags]
-    for tag, place in zip(tags, place_labels([tag.beside for tag in tags], sizes, area), strict=True):
+    places = place_labels([tag.beside for tag in tags], sizes, area)
+    for tag, place in zip(tags, places, strict=True):
+        (x, y), box = place.centre, tag.beside
+        if not Box.centred(x, y, place.width + place.height, 2 * place.height).overlaps(box):
+            painter.setPen(QColor(tag.colour))
+            painter.drawLine(QPointF(x, y), QPointF(min(max(x, box.x), box.right), min(max(y, box.y), box.bottom)))
+    for tag, place in zip(tags, places, strict=True):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(_SHADE)
         painter.drawRoundedRect(rectangle(place), 3, 3)

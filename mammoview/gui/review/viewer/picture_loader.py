@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal, Slot
+from PySide6.QtCore import QObject, Signal
 
 from mammoview.core.parallel import default_jobs
-from mammoview.gui.common.jobs import Job, JobManager
+from mammoview.gui.common.jobs import JobManager
 from mammoview.gui.review.viewer.picture import Picture
 from mammoview.reviews.document import ImageRecord
 from mammoview.reviews.identity import read_listed
@@ -39,7 +40,7 @@ class PictureLoader(QObject):
         self._jobs = jobs
         self._kept: dict[PictureRequest, Picture] = {}  # the longest unwanted first
         self._problems: dict[PictureRequest, str] = {}
-        self._running: dict[QObject, PictureRequest] = {}
+        self._running: set[PictureRequest] = set()
         self._needed: Sequence[PictureRequest] = ()
         self._foreseen: Sequence[PictureRequest] = ()
 
@@ -70,30 +71,27 @@ class PictureLoader(QObject):
         has_room = sum(self._kept[request].nbytes for request in wanted & self._kept.keys()) < BUDGET_BYTES
         at_once = min(default_jobs(), _MOST_AT_ONCE) if needed else int(has_room)
         for request in needed or self._lacking(self._foreseen):
-            if len(self._running) < at_once and request not in self._running.values():
-                self._running[self._start(request)] = request
+            if len(self._running) < at_once and request not in self._running:
+                self._start(request)
 
     def _lacking(self, requests: Sequence[PictureRequest]) -> list[PictureRequest]:
         return [request for request in requests if request not in self._kept and request not in self._problems]
 
-    def _start(self, request: PictureRequest) -> Job:
+    def _start(self, request: PictureRequest) -> None:
         job = self._jobs.start("Reading", lambda _: Picture.of(read_listed(request.image, request.frame)), quiet=True)
-        job.done.connect(self._keep)
-        job.failed.connect(self._note_problem)
-        return job
+        for ending in job.done, job.failed:
+            ending.connect(partial(self._keep, request))
+        self._running.add(request)
 
-    @Slot(object)
-    def _keep(self, picture: Picture) -> None:
-        self._kept[self._running.pop(self.sender())] = picture
+    def _keep(self, request: PictureRequest, result: Picture | str) -> None:
+        self._running.remove(request)
+        if isinstance(result, str):
+            self._problems[request] = result
+        else:
+            self._kept[request] = result
         excess = sum(kept.nbytes for kept in self._kept.values()) - BUDGET_BYTES
-        for request in list(self._kept):
-            if excess > 0 and request not in self._needed and request not in self._foreseen:
-                excess -= self._kept.pop(request).nbytes
-        self._start_next()
-        self.changed.emit()
-
-    @Slot(str)
-    def _note_problem(self, message: str) -> None:
-        self._problems[self._running.pop(self.sender())] = message
+        for old in list(self._kept):
+            if excess > 0 and old not in self._needed and old not in self._foreseen:
+                excess -= self._kept.pop(old).nbytes
         self._start_next()
         self.changed.emit()

@@ -16,6 +16,7 @@ from mammoview.gui.review.session import Session
 from mammoview.gui.review.viewer.hanging import CC, MLO, OVERVIEW, PRIOR, SINGLE, ImageRef, in_order
 from mammoview.gui.review.viewer.viewer import Viewer
 from mammoview.reviews.shapes import BOX, ELLIPSE, FREEHAND, LINE
+from mammoview.reviews.wording import counted
 
 # Each command has an icon of its own name.
 _GROUPS = (
@@ -79,7 +80,7 @@ class Toolbar(QToolBar):
             self.tones.setText(f"Window: {_literal(state.look.tone if state.look.tone in names else names[0])} ▾")
         unseen = sum(ImageRef(exam.key, image.key) not in state.refs for image in exam.images) if exam else 0
         self._views_action.setVisible(bool(unseen))
-        self.views.setText(f"{unseen} more {'view' if unseen == 1 else 'views'} ▾")
+        self.views.setText(f"{counted(unseen, 'more view')} ▾")
 
     @Slot()
     def _name_review(self) -> None:

@@ -131,7 +131,7 @@ class ViewerState:
             self.active = next(standing_in, next(iter(self.refs), None))
 
     def frame_of(self, ref: ImageRef, record: ImageRecord) -> int:
-        return self.frames.get(ref, record.frames // 2)
+        return self.frames.get(ref, record.middle_frame)
 
     def fill(
         self,

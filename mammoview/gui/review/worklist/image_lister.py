@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import cast
 
 from PySide6.QtCore import QObject, Slot
 
@@ -13,14 +13,13 @@ from mammoview.core.errors import InputError
 from mammoview.core.paths import data_folder
 from mammoview.core.progress import Progress
 from mammoview.gui.common.context import AppContext
-from mammoview.gui.common.jobs import Job
 from mammoview.gui.common.latest_job import LatestJob
 from mammoview.gui.review.files.review_files import ReviewFiles
 from mammoview.gui.review.session import Session
 from mammoview.gui.review.viewer.viewer import Viewer
 from mammoview.imaging.geometry import Box
 from mammoview.imaging.reading import read_header
-from mammoview.reviews.document import Exam
+from mammoview.reviews.document import Exam, Review
 from mammoview.reviews.listing import ListedImage, list_images, with_aspect, with_images
 
 _MOST_PROBLEMS_SHOWN = 8
@@ -48,9 +47,8 @@ class ImageLister(QObject):
     def __init__(self, context: AppContext, session: Session, files: ReviewFiles, viewer: Viewer) -> None:
         super().__init__(viewer)
         self._context, self._session, self._files, self._viewer = context, session, files, viewer
-        self._listings: dict[Job, _Listing] = {}
         self._naming = LatestJob(context, self, quiet=True)
-        files.switched.connect(self._start_afresh)
+        files.switched.connect(self._learn_names)
 
     def open(self, paths: Sequence[Path]) -> None:
         self._add(_Listing(lambda: paths, self._show))
@@ -95,24 +93,17 @@ class ImageLister(QObject):
         self.when_ready(lambda: self._start(listing))
 
     def _start(self, listing: _Listing) -> None:
-        review = self._session.review
         job = self._context.start_job(
-            "Listing images", lambda progress: list_images(listing.paths(), review, progress), self._report
+            "Listing images", partial(_list, listing, self._session.review), partial(self._report, listing)
         )
-        self._listings[job] = listing
-        job.published.connect(self._collect)
-        job.ended.connect(self._forget)
+        job.published.connect(partial(self._collect, listing))
+        self._files.switched.connect(job.abandon)
 
     def _show(self, listed: ListedImage) -> None:
         self._session.search("")
         self._session.show(listed.keys[0])
 
-    def _sending_job(self) -> Job:
-        return cast(Job, self.sender())
-
-    @Slot(list)
-    def _collect(self, images: list[ListedImage]) -> None:
-        listing = self._listings[self._sending_job()]
+    def _collect(self, listing: _Listing, images: list[ListedImage]) -> None:
         listing.waiting += [listed for listed in images if listed.known_as or not listing.only_moved]
         if listing.taken < _FIRST_ROWS or time.monotonic() - listing.taken_at > _BATCH_SECONDS:
             self._take(listing)
@@ -139,9 +130,7 @@ class ImageLister(QObject):
             listing.opened = max(later, key=lambda other: other.date).key
             session.show(listing.opened)
 
-    @Slot(object)
-    def _report(self, problems: list[str]) -> None:
-        listing = self._listings[self._sending_job()]
+    def _report(self, listing: _Listing, problems: list[str]) -> None:
         self._take(listing)
         if listing.only_moved:
             self._viewer.try_again()
@@ -155,16 +144,14 @@ class ImageLister(QObject):
             self._context.dialogs.error("No DICOM, PGM, PNG, TIFF or JPEG image was found there.")
 
     @Slot()
-    def _forget(self) -> None:
-        del self._listings[self._sending_job()]
-
-    @Slot()
-    def _start_afresh(self) -> None:
-        for job in self._listings:
-            job.abandon()
+    def _learn_names(self) -> None:
         self._naming.abandon()
         if exams := self._session.review.exams.values():
             self._naming.start("Names", lambda progress: _names(exams, progress), self._session.learn_names)
+
+
+def _list(listing: _Listing, review: Review, progress: Progress) -> list[str]:
+    return list_images(listing.paths(), review, progress)
 
 
 def _names(exams: Iterable[Exam], progress: Progress) -> dict[str, str]:

@@ -28,9 +28,10 @@ from mammoview.gui.common.layouts import column
 from mammoview.gui.common.text_table import Index
 from mammoview.gui.common.widgets import plain_label
 from mammoview.gui.review.session import Session
+from mammoview.gui.review.thumbnails import ExamThumbnails
 from mammoview.gui.review.viewer.hanging import in_order, interval
-from mammoview.gui.review.worklist.thumbnails import ExamThumbnails
 from mammoview.reviews.document import Exam
+from mammoview.reviews.wording import counted
 
 _THUMBNAIL = QSize(34, 44)
 _PADDING, _INDENT = 5, 10
@@ -39,17 +40,13 @@ _PADDING, _INDENT = 5, 10
 def row_text(session: Session, exam: Exam, priors: int = 0) -> tuple[str, str]:
     """A row's two lines: who, and what. A prior's row says how much earlier it is."""
     findings, entry = len(exam.reading.findings), session.review.exams[session.entry_of(exam.key)]
-    content = _counted(findings, "finding") if findings else _counted(len(exam.images), "view")
+    content = counted(findings, "finding") if findings else counted(len(exam.images), "view")
     facts = (
         "" if session.anonymous else exam.date,
-        "Incomplete" if exam.incomplete else _counted(priors, "prior") if priors and not findings else content,
+        "Incomplete" if exam.incomplete else counted(priors, "prior") if priors and not findings else content,
     )
     who = (session.title_of(exam), session.name_of(exam)) if entry is exam else (interval(entry, exam),)
     return "  ".join(filter(None, who)), " · ".join(filter(None, facts))
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 class _RowPainter(QStyledItemDelegate):
