@@ -19,7 +19,7 @@ _FRINGE = 0.3  # of the evidence at a cluster's heart
 # Fitted to normal films, so that about 0.3 (1 / score - 1) false marks a film score higher.
 _FILM_EVIDENCE, _STEEPNESS = 6.0, 2.7
 _LEAST_SCORE = 0.06
-_HEART_MM, _CENTRING_STEPS = 6.0, 4
+_HEART_MM, _HEART_EDGE_MM, _CENTRING_STEPS = 7.5, 1.3, 10
 _MARGIN_MM = 1.0
 
 
@@ -62,18 +62,25 @@ def group_specks(millimetres: NDArray[np.float64], logits: Floats) -> list[Group
             members[reached] = True
         indices = np.flatnonzero(members) if members.any() else np.array([seed])
         free[_near(tree, indices, _APART_MM, free)] = False
-        nearness = np.interp(cdist(millimetres, millimetres[indices]).min(axis=1), (_LINK_MM, _APART_MM), (1, 0))
-        shares = _weights(logits) * np.minimum(evidence / evidence[seed], 1) * nearness
-        groups.append(Group(indices, score, _corners(millimetres, shares)))
+        support = np.minimum(evidence / evidence[seed], 1)
+        groups.append(Group(indices, score, _corners(millimetres, indices, _weights(logits), support)))
     return groups
 
 
-def _corners(millimetres: NDArray[np.float64], shares: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A box from the specks' weighted mean and spread. One round the outermost would jump as faint ones come and go."""
+def _corners(
+    millimetres: NDArray[np.float64], members: NDArray[np.intp], weights: Floats, support: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """A box from the specks' weighted mean and spread. One round the outermost would jump as faint ones come and go.
+
+    Specks just beyond the cluster count too, so it matters little whether they were linked to it.
+    """
+    gaps = cdist(millimetres, millimetres[members]).min(axis=1)
+    shares = weights * support * np.interp(gaps, (_LINK_MM, _APART_MM), (1, 0))
+    pulls = weights * np.interp(gaps, (_APART_MM, 1.5 * _APART_MM), (1, 0))
     centre = np.average(millimetres, axis=0, weights=shares)
     for _ in range(_CENTRING_STEPS):
-        central = np.exp(-0.5 * (np.hypot(*(millimetres - centre).T) / _HEART_MM) ** 2)
-        centre = np.average(millimetres, axis=0, weights=shares * central)
+        central = expit((_HEART_MM - np.hypot(*(millimetres - centre).T)) / _HEART_EDGE_MM)
+        centre = np.average(millimetres, axis=0, weights=pulls * central)
     half = 2 * np.sqrt(np.average((millimetres - centre) ** 2, axis=0, weights=shares)) + _MARGIN_MM
     return np.array([centre - half, centre + half])
 
