@@ -1,10 +1,9 @@
 """Fits the network that tells specks of calcium from other peaks: `python -m training.calcifications DATA`.
 
-It sees simulated specks only, planted in the real tissue of a few patients. `calcifications_scores` measures it.
+It sees simulated specks only, planted in the real tissue of a few patients. `training.scoring` measures it.
 """
 
 import argparse
-import csv
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,7 +22,7 @@ from mammoview.detection.calcifications.specks import fitted_films_path, weights
 from mammoview.imaging.reading import read_mammogram
 from mammoview.imaging.tones import Floats, Mask
 from training.calcifications_planting import as_another_unit, plant, processed
-from training.scoring.truth import Film, mias_films
+from training.scoring.truth import Film, calcification_tiles, mias_films
 
 _LAYERS = (96, 32)
 _PASSES = 9
@@ -38,22 +37,18 @@ class Tissue(NamedTuple):
 
 def split_films(data: Path) -> tuple[list[Film], list[Film]]:
     """mini-MIAS as the films to fit on, of a third of the women without calcifications, and all the others."""
-    films = mias_films(data / "mias")
+    return _split(mias_films(data / "mias"), 3)
+
+
+def split_tiles(data: Path) -> tuple[list[Film], list[Film]]:
+    """The tiles to fit on, of half the women without calcifications, and all the others."""
+    return _split(calcification_tiles(data / "cbis-calc-tiles"), 2)
+
+
+def _split(films: list[Film], one_in: int) -> tuple[list[Film], list[Film]]:
     calcified = {film.patient for film in films if any(lesion.calcifications for lesion in film.lesions)}
-    fitted = {film.patient for film in films if _falls_in(film.patient, 3)} - calcified
+    fitted = {film.patient for film in films if zlib.crc32(film.patient.encode()) % one_in == 0} - calcified
     return [film for film in films if film.patient in fitted], [film for film in films if film.patient not in fitted]
-
-
-def split_tiles(data: Path) -> tuple[list[Path], dict[Path, bool]]:
-    """The tiles to fit on, of half the women without calcifications; and the others, with whether they hold any."""
-    folder = data / "cbis-calc-tiles"
-    with (folder / "manifest.csv").open(newline="", encoding="utf-8") as file:
-        rows = [(folder / row["image"], row["patient"], row["content"] != "tissue") for row in csv.DictReader(file)]
-    fitted = {patient for _, patient, _ in rows if _falls_in(patient, 2)} - {
-        patient for _, patient, holds in rows if holds
-    }
-    others = {path: holds for path, patient, holds in rows if patient not in fitted}
-    return [path for path, _, _ in rows if path not in others], others
 
 
 def tissue_of(path: Path, *, whole: bool) -> Tissue:
@@ -69,7 +64,7 @@ def examples(data: Path, generator: Generator) -> Iterator[tuple[Floats, Mask]]:
     sources = [
         *((path, True, _EXAM_COPIES, 0.15) for path in sorted((data / "cbis-exams").glob("*/*.dcm"))),
         *((film.path, True, _MIAS_COPIES, COARSEST_PIXEL_MM) for film in split_films(data)[0]),
-        *((path, False, _TILE_COPIES, 0.11) for path in split_tiles(data)[0]),
+        *((tile.path, False, _TILE_COPIES, 0.11) for tile in split_tiles(data)[0]),
     ]
     for path, whole, copies, coarsest_mm in sources:
         tissue = tissue_of(path, whole=whole)
@@ -110,10 +105,6 @@ def _labelled(generator: Generator, tissue: Tissue) -> tuple[Floats, Mask]:
     beyond: NDArray[np.float64] = (distances - np.append(planted.radii, 0)[nearest]) / peaks.step
     clear = (beyond < 0.7) | (beyond > 3)
     return descriptors[clear], beyond[clear] < 0.7
-
-
-def _falls_in(patient: str, one_in: int) -> bool:
-    return zlib.crc32(patient.encode()) % one_in == 0
 
 
 def main() -> None:

@@ -25,20 +25,17 @@ class Planted(NamedTuple):
     picture: Floats
     places: NDArray[np.float64]  # x and y of each speck, in pixels
     radii: NDArray[np.float64]
-    clusters: NDArray[np.int_]  # the number of each speck's cluster
 
 
-def plant(
-    generator: Generator, picture: Floats, spacing_mm: float, inside: Mask | None, count: int | None = None
-) -> Planted:
-    """Adds `count` clusters, or as many as the area has room for, with some dust and benign calcium."""
+def plant(generator: Generator, picture: Floats, spacing_mm: float, inside: Mask | None) -> Planted:
+    """Adds as many clusters as the area has room for, with some dust and benign calcium."""
     tissue = find_peaks(picture, spacing_mm, inside)
     noise, cell = np.hypot(*tissue.wide_noise[:2]), CELL * tissue.step
     lit = tissue.near_noise[0] > tissue.near_noise[0].min()
     spots = np.argwhere(lit if inside is None else lit & (resize(inside, *noise.shape) > 0.5))[:, ::-1]
     area_cm2 = len(spots) * (cell * spacing_mm / 10) ** 2
     picture, blur_mm, specks = picture.copy(), generator.uniform(*_BLUR_MM), []
-    for number in range(math.ceil(area_cm2 * _CLUSTERS_PER_CM2) if count is None else count):
+    for _ in range(math.ceil(area_cm2 * _CLUSTERS_PER_CM2)):
         x, y = spots[generator.integers(len(spots))]
         contrast = noise[y, x] * _CONTRAST * generator.lognormal(0, 0.35)
         usual_mm = _DIAMETER_MM * generator.lognormal(0, 0.25)
@@ -46,22 +43,16 @@ def plant(
             diameter_mm = float(np.clip(usual_mm * generator.lognormal(0, 0.35), *_DIAMETER_RANGE_MM))
             height = contrast * (diameter_mm / _DIAMETER_MM) ** 0.7 * generator.lognormal(0, 0.25)
             _add(picture, place, spacing_mm, height, _grain(generator, diameter_mm), blur_mm)
-            specks.append((*place, diameter_mm / spacing_mm / 2, number))
+            specks.append((*place, diameter_mm / spacing_mm / 2))
     for x, y in spots[generator.integers(max(len(spots), 1), size=int(area_cm2 * _DUST_PER_CM2))]:
         height = noise[y, x] * generator.lognormal(math.log(12), 0.6)
         _add(picture, (generator.random(2) + np.array([x, y])) * cell, spacing_mm, height, _dust(generator), 0.012)
     for x, y in spots[generator.integers(max(len(spots), 1), size=generator.poisson(area_cm2 * _BENIGN_PER_CM2))]:
         shape = _vessel(generator) if generator.random() < 0.6 else _coarse(generator)
-        _add(
-            picture,
-            np.array([x, y]) * cell,
-            spacing_mm,
-            noise[y, x] * generator.lognormal(math.log(12), 0.5),
-            shape,
-            blur_mm,
-        )
-    table = np.array(specks).reshape(-1, 4)
-    return Planted(picture, table[:, :2], table[:, 2], table[:, 3].astype(int))
+        height = noise[y, x] * generator.lognormal(math.log(12), 0.5)
+        _add(picture, np.array([x, y]) * cell, spacing_mm, height, shape, blur_mm)
+    table = np.array(specks).reshape(-1, 3)
+    return Planted(picture, table[:, :2], table[:, 2])
 
 
 def _scatter(generator: Generator) -> NDArray[np.float64]:
@@ -162,8 +153,4 @@ def processed(generator: Generator, picture: Floats) -> Floats:
     """Now and then sharpened, as digital units do, or softened."""
     amount = generator.choice([0, 0, 0, -0.6, 0.8, 1.5])
     blur = generator.uniform(0.7, 1.0 if amount < 0 else 3.0)
-    return (
-        np.asarray(picture + np.float32(amount) * (picture - ndimage.gaussian_filter(picture, blur, truncate=2.5)))
-        if amount
-        else picture
-    )
+    return np.asarray(picture + np.float32(amount) * (picture - ndimage.gaussian_filter(picture, blur, truncate=2.5)))

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from mammoview.core.progress import Progress
 from mammoview.detection.anatomy import explained_by_anatomy
-from mammoview.detection.marks import HeatMap
+from mammoview.detection.marks import MASS, HeatMap, Mark
 from mammoview.detection.obstacles import why_unsearchable
 from mammoview.features.deep.mammography.film import FilmReading, read_film
 from mammoview.features.deep.mammography.roi import glance_at
@@ -36,8 +36,8 @@ class Peak:
     logit: float
 
 
-def find_masses(mammogram: Mammogram, landmarks: Landmarks | None, progress: Progress) -> list[tuple[Box, float]]:
-    """The likeliest masses, each with its score."""
+def find_masses(mammogram: Mammogram, landmarks: Landmarks | None, progress: Progress) -> list[Mark]:
+    """The likeliest masses."""
     read_film(mammogram, progress=progress)
     peaks, evidence = map_peaks(mammogram)[:MAX_PEAKS], []
     for peak in peaks:
@@ -45,7 +45,7 @@ def find_masses(mammogram: Mammogram, landmarks: Landmarks | None, progress: Pro
         closer = glance_at(mammogram, peak.box)
         seen = _MAP * peak.logit + _LESION * closer.lesion + _MALIGNANT * closer.malignant
         evidence.append(seen - explained_by_anatomy(mammogram, landmarks, peak.box, closer.malignant) - _THRESHOLD)
-    return list(zip((peak.box for peak in peaks), _scores(np.array(evidence)).tolist(), strict=True))
+    return [Mark(MASS, peak.box, float(score)) for peak, score in zip(peaks, _scores(np.array(evidence)), strict=True)]
 
 
 def heat_map(mammogram: Mammogram) -> HeatMap:

@@ -1,15 +1,15 @@
 """Searches one whole image."""
 
 import math
+from dataclasses import replace
 
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
 from mammoview.detection.calcifications.clusters import can_resolve, find_clusters
-from mammoview.detection.marks import CALCIFICATIONS, MASS, Kind, Mark, Search
+from mammoview.detection.marks import Search
 from mammoview.detection.masses import find_masses, heat_map
 from mammoview.detection.obstacles import why_unsearchable
 from mammoview.features.deep.mammography.seen import training_record
-from mammoview.imaging.geometry import Box
 from mammoview.imaging.landmarks import find_landmarks
 from mammoview.imaging.mammogram import Mammogram
 
@@ -32,11 +32,11 @@ def search(mammogram: Mammogram, progress: Progress = _UNWATCHED) -> Search:
     progress.check()
     header, (down, across) = mammogram.header, mammogram.nominal_spacing_mm
     landmarks = find_landmarks(mammogram, header.laterality, header.view)
-    found: list[tuple[Kind, Box, float]] = [(MASS, *mass) for mass in find_masses(mammogram, landmarks, progress)]
+    masses = find_masses(mammogram, landmarks, progress)
     progress.check()
-    found += [(CALCIFICATIONS, cluster.box, cluster.score) for cluster in find_clusters(mammogram)]
     marks = []
-    for kind, box, score in sorted(found, key=lambda mark: -mark[2]):
-        from_nipple = float(landmarks.reach(*box.centre)) * across if landmarks else None
-        marks.append(Mark(kind, box, score, math.sqrt(box.width * across * box.height * down), from_nipple))
+    for mark in sorted(masses + find_clusters(mammogram), key=lambda mark: -mark.score):
+        size = math.sqrt(mark.box.width * across * mark.box.height * down)
+        from_nipple = float(landmarks.reach(*mark.box.centre)) * across if landmarks else None
+        marks.append(replace(mark, size_mm=size, from_nipple_mm=from_nipple))
     return Search(tuple(marks), heat_map(mammogram), header.laterality, header.view, can_resolve(mammogram))

@@ -1,3 +1,9 @@
 """Compiles the kernels of the search for calcifications ahead of the first ROI."""
 
-from mammoview.detection.calcifications.clusters import warm_up as warm_up
+import numpy as np
+
+from mammoview.detection.calcifications.specks import find_specks
+
+
+def warm_up() -> None:
+    find_specks(np.zeros((16, 16), np.float32), 0.1)

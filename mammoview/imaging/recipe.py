@@ -1,8 +1,6 @@
 """The settings of the one road from an ROI to its patch. Models and feature tables record them."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 from mammoview.core.errors import InputError
 
@@ -22,12 +20,3 @@ class Recipe:
             raise InputError(
                 f"A recipe needs a size of 16 to {MAX_PATCH_SIZE}, a margin of 0 to 4 and a minimum of 0 to 500 mm."
             )
-
-    def to_document(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_document(cls, document: Mapping[str, Any]) -> "Recipe":
-        return cls(
-            int(document["size"]), float(document["margin"]), float(document["minimum_mm"]), bool(document["normalise"])
-        )

@@ -101,7 +101,7 @@ def _thickest_part(lit: Mask, density: Floats) -> Mask:
     unsaturated = density < 0.97 * density.max()  # clear film and lead can be as large as a breast
     sizes = np.bincount(labels.ravel(), weights=unsaturated.ravel() + 0.01)
     core = labels == 1 + sizes[1:].argmax()
-    outside, _ = ndimage.label(
+    outside, _ = ndimage.label(  # nearly three times as fast as `binary_fill_holes`
         np.pad(~(lit & ndimage.maximum_filter(core, _THINNEST_CELLS + 2)), 1, constant_values=True)
     )
     return np.asarray(outside[1:-1, 1:-1] != outside[0, 0])

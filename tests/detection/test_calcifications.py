@@ -129,13 +129,13 @@ def test_flat_and_noisy_pictures_of_any_size_hold_no_cluster(shape):
 
 @pytest.mark.release
 def test_the_scores_on_real_calcifications(real_data):
-    from training.calcifications_scores import film_scores, tile_scores
+    from training.scoring.calcifications import film_figures, tile_figures
 
-    scores = tile_scores(real_data) | film_scores(real_data)
+    scores = {figure.name: figure.value for figure in (*tile_figures(real_data), *film_figures(real_data))}
     assert scores["AUC"] >= 0.92
     assert scores["clusters missed"] <= 0.2
     assert scores["found at 1 false marks a film"] >= 0.7
-    assert scores["false marks a film by default"] <= 0.35
+    assert scores["marks on a normal film"] <= 0.35
 
 
 def test_the_films_that_it_was_fitted_on_are_known_so_that_a_study_does_not_score_it_on_them(real_data):

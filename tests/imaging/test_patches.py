@@ -113,8 +113,6 @@ def test_a_click_places_a_box_inside_the_image():
     assert default_box(mammogram_of(GREY), 1, 1023) == Box(0, 944, 80, 80)
 
 
-def test_recipes_round_trip_and_are_checked():
-    recipe = Recipe(64, 0.5, 10, False)
-    assert Recipe.from_document(recipe.to_document()) == recipe
+def test_recipes_are_checked():
     with pytest.raises(InputError, match="size of 16"):
         Recipe(size=10**6)

@@ -9,8 +9,11 @@ from mammoview.core.errors import InputError
 from mammoview.core.parallel import default_jobs
 from mammoview.datasets.cases import Case
 from mammoview.detection.batch import Outcome, join_exams, search_images
+from mammoview.detection.calcifications.clusters import find_clusters
+from mammoview.detection.searching import search
 from mammoview.features.deep.mammography.seen import was_trained_on
 from training.calcifications import split_films
+from training.scoring.calcifications import cluster_films, film_figures, tile_figures
 from training.scoring.marks import Figure, Marked, default_figures, first_mark_figures, mass_figures, ranking_figure
 from training.scoring.shortcut import shortcut_figures
 from training.scoring.steadiness import steadiness_figures
@@ -48,10 +51,19 @@ def shortcut(data: Path, jobs: int) -> Iterator[Figure]:
 
 def steadiness(data: Path, jobs: int) -> Iterator[Figure]:
     collections = listed_films(data / "cbis-whole"), listed_films(data / "cdd-cesm"), mias_films(data / "mias")
-    return steadiness_figures([film for films in collections for film in films[::9][:_STEADINESS_FILMS]])
+    films = [film for films in collections for film in films[::9][:_STEADINESS_FILMS]]
+    return steadiness_figures(films, lambda mammogram: search(mammogram).marks)
 
 
-PARTS = {"cbis-whole": scanned, "cdd-cesm": digital, "mias": mias, "shortcut": shortcut, "steadiness": steadiness}
+def calcifications(data: Path, jobs: int) -> Iterator[Figure]:
+    yield from tile_figures(data)
+    yield from film_figures(data)
+    yield from steadiness_figures((film for film in cluster_films(data) if film.lesions), find_clusters)
+
+
+PARTS = {"cbis-whole": scanned, "cdd-cesm": digital} | {
+    part.__name__: part for part in (mias, calcifications, shortcut, steadiness)
+}
 
 
 def _searched(films: Sequence[Film], jobs: int) -> list[Outcome]:

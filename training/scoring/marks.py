@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
-from sklearn.metrics import roc_auc_score
 
 from mammoview.detection.marks import MASS, SHOWN_FROM, Mark
+from mammoview.imaging.reading import read_mammogram
 from mammoview.validation.intervals import Bootstrap
 from training.scoring.truth import Film, Lesion
 
@@ -30,15 +29,20 @@ def mass_figures(marked: Marked, note: str = "") -> Iterator[Figure]:
 
 
 def sensitivity(name: str, marked: Marked, rate: float, *, cancers: bool) -> Figure:
-    """The share of lesions whose best mark scores above all but `rate` false marks an image."""
+    """The share of lesions whose best mark scores above all but `rate` false marks an image.
+
+    Where there are normal films, only theirs count as false.
+    """
+    any_normal = not all(film.lesions for film, _ in marked)
     hits = [
         [_best(lesion, marks) for lesion in film.lesions if lesion.malignant or not cancers] for film, marks in marked
     ]
     false = [[mark.score for mark in marks if not _is_on(film, mark)] for film, marks in marked]
 
     def found(rows: np.ndarray) -> float:
-        ranked = sorted((score for row in rows for score in false[row]), reverse=True)
-        allowed = int(rate * len(rows))
+        judged = [row for row in rows if not (any_normal and marked[row][0].lesions)]
+        ranked = sorted((score for row in judged for score in false[row]), reverse=True)
+        allowed = int(rate * len(judged))
         threshold = ranked[allowed] if allowed < len(ranked) else 0
         return float(np.mean([score > threshold for row in rows for score in hits[row]]))
 
@@ -69,22 +73,13 @@ def default_figures(marked: Marked) -> Iterator[Figure]:
 def ranking_figure(marked: Marked) -> Figure:
     """How well the best mark's score, which sorts a worklist, tells films with a cancer from normal ones."""
     compared = [(film, marks) for film, marks in marked if not film.lesions or _has_cancer(film)]
-    cancer, scores = np.array([(_has_cancer(film), marks[0].score) for film, marks in compared]).T
-    resampler = Bootstrap([film.patient for film, _ in compared])
-    estimate = resampler.statistic(lambda rows: roc_auc_score(cancer[rows], scores[rows]))
-    return Figure(
-        "AUC of a film's score, cancer against normal", estimate.value, len(compared), estimate.low, estimate.high
-    )
+    cases = [(film, _has_cancer(film), marks[0].score) for film, marks in compared]
+    return auc_of("AUC of a film's score, cancer against normal", cases)
 
 
 def first_mark_figures(marked: Marked) -> Iterator[Figure]:
     """For digital films, whose outlines hold all that was reported, and whose box is the largest outline's."""
-    in_outline = []
-    for film, marks in marked:
-        with Image.open(film.outline) as outline:
-            x, y = marks[0].box.centre
-            in_outline.append((film, outline.convert("L").getpixel((int(x), int(y))) > 0))
-    yield mean_of("first mark in an outline", in_outline)
+    yield mean_of("first mark in an outline", [(film, _is_outlined(film, marks[0])) for film, marks in marked])
     yield mean_of("first mark in the box", [(film, _is_on(film, marks[0])) for film, marks in marked])
     yield mean_of("first mark shown by default", [(film, marks[0].shown) for film, marks in marked])
 
@@ -93,6 +88,17 @@ def mean_of(name: str, cases: Sequence[tuple[Film, float]]) -> Figure:
     values = np.array([value for _, value in cases], float)
     estimate = Bootstrap([film.patient for film, _ in cases]).statistic(lambda rows: float(values[rows].mean()))
     return Figure(name, estimate.value, len(values), estimate.low, estimate.high)
+
+
+def auc_of(name: str, cases: Sequence[tuple[Film, bool, float]]) -> Figure:
+    films, truth, scores = zip(*cases, strict=True)
+    estimate = Bootstrap([film.patient for film in films]).metric("auroc", np.array(truth, int), np.array(scores))
+    return Figure(name, estimate.value, len(cases), estimate.low, estimate.high)
+
+
+def _is_outlined(film: Film, mark: Mark) -> bool:
+    x, y = mark.box.centre
+    return bool(read_mammogram(film.outline).pixels[int(y), int(x)])
 
 
 def _has_cancer(film: Film) -> bool:

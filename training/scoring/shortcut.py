@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image
 from scipy import ndimage
 from scipy.special import expit
 from skimage.exposure import match_histograms
@@ -45,10 +44,8 @@ def shortcut_figures(scanned: Sequence[Film], digital: Sequence[Film]) -> Iterat
 
 
 def _normal_box(film: Film, mammogram: Mammogram, random: np.random.Generator) -> Box | None:
-    breast, outline = mammogram.breast, np.zeros(mammogram.pixels.shape, bool)
-    if film.outline:
-        with Image.open(film.outline) as image:
-            outline = np.array(image.convert("L")) > 0
+    breast = mammogram.breast
+    outline = read_mammogram(film.outline).pixels if film.outline else np.zeros_like(mammogram.pixels)
     for y, x in (random.choice(np.argwhere(breast.tissue), _TRIES) + 0.5) * breast.cell:
         box = default_box(mammogram, x, y)
         outlined = outline[int(box.y) : int(box.bottom), int(box.x) : int(box.right)].any()

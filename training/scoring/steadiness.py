@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from mammoview.detection.searching import search
+from mammoview.detection.marks import Mark
 from mammoview.imaging.geometry import Flips
+from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.reading import read_mammogram
 from mammoview.imaging.tones import as_stored
 from training.scoring.marks import Figure
@@ -21,15 +22,15 @@ _CHANGES = {
 }
 
 
-def steadiness_figures(films: Sequence[Film]) -> Iterator[Figure]:
-    """The largest change among the shown marks, each against the nearest mark of its kind on the copy."""
+def steadiness_figures(films: Iterable[Film], find: Callable[[Mammogram], Sequence[Mark]]) -> Iterator[Figure]:
+    """The changes of the shown marks, each against the nearest mark of its kind on the copy."""
     changes: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for film in films:
         mammogram = read_mammogram(film.path, aspect=film.aspect)
-        shown, (down, across) = search(mammogram).shown, mammogram.nominal_spacing_mm
+        shown, (down, across) = [mark for mark in find(mammogram) if mark.shown], mammogram.nominal_spacing_mm
         for name, (flips, change) in _CHANGES.items():
             pixels, greys = as_stored(change(mammogram.pixels))
-            marks = search(replace(mammogram, pixels=pixels, greys=greys)).marks
+            marks = find(replace(mammogram, pixels=pixels, greys=greys))
             for mark in shown:
                 x, y = flips.point(*mark.box.centre, *pixels.shape[::-1])
                 offsets = []
@@ -38,6 +39,7 @@ def steadiness_figures(films: Sequence[Film]) -> Iterator[Figure]:
                     offsets.append((moved, abs(other.score - mark.score)))
                 changes[f"{name}, {mark.kind}"].append(min(offsets, default=(math.inf, mark.score)))
     for name, values in changes.items():
-        distance, score = np.max(values, axis=0)
-        yield Figure(f"{name}: farthest move, mm", distance, len(values))
-        yield Figure(f"{name}: largest change of score", score, len(values))
+        distances, scores = np.transpose(values)
+        yield Figure(f"{name}: nine in ten move less than, mm", np.quantile(distances, 0.9), len(values))
+        yield Figure(f"{name}: farthest move, mm", distances.max(), len(values))
+        yield Figure(f"{name}: largest change of score", scores.max(), len(values))

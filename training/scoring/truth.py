@@ -31,10 +31,9 @@ class Film:
 def listed_films(folder: Path, *, held_out: bool = True) -> list[Film]:
     """Of cbis-whole or cdd-cesm: the held-out patients' films, or else the others'."""
     by_image = defaultdict(list)
-    with (folder / "manifest.csv").open(newline="", encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            if is_held_out(folder.name, row["patient"]) == held_out:
-                by_image[row["image"]].append(row)
+    for row in _manifest(folder):
+        if is_held_out(folder.name, row["patient"]) == held_out:
+            by_image[row["image"]].append(row)
     return [_film(folder, rows) for rows in by_image.values()]
 
 
@@ -50,6 +49,18 @@ def mias_films(folder: Path) -> list[Film]:
             lesions[name].append(Lesion(box, severity == "M", kind == "CALC"))
     paths = sorted(folder.glob("mdb*.pgm"))
     return [Film(path, mias_patient(int(path.stem[3:])), tuple(lesions[path.stem])) for path in paths]
+
+
+def calcification_tiles(folder: Path) -> list[Film]:
+    cluster = Lesion(None, malignant=True, calcifications=True)
+    return [
+        Film(folder / row["image"], row["patient"], () if row["content"] == "tissue" else (cluster,))
+        for row in _manifest(folder)
+    ]
+
+
+def _manifest(folder: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader((folder / "manifest.csv").read_text("utf-8").splitlines()))
 
 
 def _film(folder: Path, rows: list[dict[str, str]]) -> Film:

@@ -10,6 +10,7 @@ from scipy.spatial.distance import pdist
 
 from mammoview.detection.calcifications.grouping import best_score, group_specks
 from mammoview.detection.calcifications.specks import Specks, find_specks
+from mammoview.detection.marks import CALCIFICATIONS, Mark
 from mammoview.imaging.geometry import Box, Point
 from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.resampling import resize
@@ -23,18 +24,12 @@ ROI_CLUSTER_FROM = 0.115  # nine in ten tiles without a cluster score lower, as 
 
 
 @dataclass(frozen=True)
-class Cluster:
-    box: Box  # in stored pixels
-    score: float  # 0..1, comparable between images. A film's cluster is shown from 0.5
-
-
-@dataclass(frozen=True)
 class ExaminedRoi:
     """What an ROI holds. The defaults stand for an image that is too coarse to be searched."""
 
     searched: bool = False
     places: tuple[Point, ...] = ()  # of the specks, in stored pixels
-    score: float = 0.0  # of its likeliest cluster, on the scale of `Cluster.score`
+    score: float = 0.0  # of its likeliest cluster, on the scale of `Mark.score`
     extent_mm: float | None = None  # None without specks or a spacing
 
     @property
@@ -52,17 +47,17 @@ def can_resolve(mammogram: Mammogram) -> bool:
     return max(mammogram.nominal_spacing_mm) <= COARSEST_PIXEL_MM
 
 
-def find_clusters(mammogram: Mammogram) -> tuple[Cluster, ...]:
+def find_clusters(mammogram: Mammogram) -> list[Mark]:
     """The clusters in the breast's tissue, likeliest first, down to very unlikely ones."""
     if not (can_resolve(mammogram) and mammogram.breast.found):
-        return ()
+        return []
     down, across = mammogram.nominal_spacing_mm
     places, logits = _specks_in(mammogram, mammogram.breast.box, (down, across), searched_cells(mammogram))
     clusters = []
     for group in group_specks(places * (across, down), logits):
         corners = np.clip(group.corners / (across, down), 0, mammogram.pixels.shape[::-1])
-        clusters.append(Cluster(Box.around(_points(corners)), group.score))
-    return tuple(clusters)
+        clusters.append(Mark(CALCIFICATIONS, Box.around(_points(corners)), group.score))
+    return clusters
 
 
 def examine(mammogram: Mammogram, box: Box | None) -> ExaminedRoi:
@@ -84,10 +79,6 @@ def examine(mammogram: Mammogram, box: Box | None) -> ExaminedRoi:
     score = best_score(millimetres, logits)
     extent = float(pdist(millimetres[counted]).max(initial=0)) if header.spacing_mm and len(counted) else None
     return ExaminedRoi(True, _points(places[counted]), score, extent)
-
-
-def warm_up() -> None:
-    find_specks(np.zeros((_LEAST_PIXELS, _LEAST_PIXELS), np.float32), 0.1)
 
 
 def searched_cells(mammogram: Mammogram) -> Mask:

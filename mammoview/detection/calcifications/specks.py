@@ -1,6 +1,5 @@
 """Which peaks are specks of calcium, by a small neural network that was fitted to simulated ones in real tissue."""
 
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -33,7 +32,7 @@ def find_specks(picture: Floats, spacing_mm: float, inside: Mask | None = None) 
     flipped = tuple(axis for axis in (0, 1) if _is_brighter_at_end(picture.sum(axis=1 - axis, dtype=np.float64)))
     upright = np.ascontiguousarray(np.flip(picture, flipped))
     peaks = find_peaks(upright, spacing_mm, None if inside is None else np.flip(inside, flipped))
-    logits = speck_logits(describe_peaks(peaks, spacing_mm), _weights())
+    logits = _logits(describe_peaks(peaks, spacing_mm))
     order = np.argsort(-logits, kind="stable")[: np.count_nonzero(logits > _LEAST_LOGIT)]
     order = np.delete(order, _repeats(peaks, order, spacing_mm))
     places = peaks.places[order]
@@ -51,8 +50,8 @@ def was_fitted_on(content_hash: str) -> bool:
     return content_hash in fitted_films_path().read_text().split()
 
 
-def speck_logits(descriptors: Floats, weights: Mapping[str, Floats]) -> Floats:
-    values = descriptors
+def _logits(descriptors: Floats) -> Floats:
+    values, weights = descriptors, _weights()
     for layer in range(len(weights) // 2):
         values = (np.maximum(values, 0) if layer else values) @ weights[f"weights{layer}"] + weights[f"biases{layer}"]
     return values[:, 0]
