@@ -49,6 +49,8 @@ def build() -> None:
     if sys.platform == "linux":
         for name in ("mammoview.desktop", "add-to-menu"):
             shutil.copy(ROOT / "packaging" / name, app)
+        for library in app.glob("_internal/libpython*"):  # three quarters of it can be debugging symbols
+            subprocess.run(["strip", "--strip-debug", library], check=True)
     write_licences(app / "licences", STAGED / "mammoview")
     name = f"MammoView-{__version__}-{platform.system()}-{platform.machine()}".lower()
     if sys.platform == "win32":
