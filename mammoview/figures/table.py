@@ -49,7 +49,7 @@ TABLE_KINDS = {
 
 @dataclass(frozen=True)
 class Table:
-    """Show a cell with `cell_text` and sort by `sort_key`. `keys` is empty, or says what each row is about."""
+    """`cell_text` writes a cell for people. `keys` is empty, or says what each row is about."""
 
     title: str
     caption: str
@@ -149,15 +149,6 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:.3f}" if cell == 0 or 0.001 <= abs(cell) < 1e5 else f"{cell:.1e}"
     return str(cell)
-
-
-def sort_key(cell: Cell) -> tuple[int, float, str]:
-    """Missing cells come first, then numbers, then text."""
-    if cell is None or _is_missing(cell):
-        return 0, 0.0, ""
-    if isinstance(cell, str):
-        return 2, 0.0, cell.casefold()
-    return 1, cell.value if isinstance(cell, Estimate) else cell, ""
 
 
 def _is_missing(cell: Cell) -> bool:

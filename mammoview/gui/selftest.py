@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6 import QtWidgets
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
 
 from mammoview.gui.application import prepare
@@ -53,7 +53,8 @@ def draw_window(application: QApplication, image: Path, mass: Box) -> str:
         wait_for("the image", lambda: review.viewer.settled)
         pane = review.viewer.panes[0]
         _require_picture(pane)
-        _click(pane, QPointF(*review.viewer.state.projection(pane.ref).to_pane(*mass.centre)))
+        centre = QPointF(*review.viewer.state.projection(pane.ref).to_pane(*mass.centre))
+        QTest.mouseClick(pane, Qt.MouseButton.LeftButton, pos=centre.toPoint())
         session, problems = review.session, review.predictor.problems
         wait_for("a class", lambda: problems or (session.finding and session.finding.prediction))
         prediction = session.finding.prediction
@@ -69,13 +70,6 @@ def draw_window(application: QApplication, image: Path, mass: Box) -> str:
         window.close()
         context.jobs.shut_down()
         sys.excepthook = sys.__excepthook__
-
-
-def _click(widget: QWidget, at: QPointF) -> None:
-    left, none = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
-    for kind, held in ((QEvent.Type.MouseButtonPress, left), (QEvent.Type.MouseButtonRelease, none)):
-        event = QMouseEvent(kind, at, widget.mapToGlobal(at), left, held, Qt.KeyboardModifier.NoModifier)
-        QApplication.sendEvent(widget, event)
 
 
 def _require_picture(widget: QWidget) -> None:

@@ -58,7 +58,7 @@ class _Rows(QAbstractTableModel):
 class TextTable(QTableView):
     """Rows are always named by their place in `rows`, however the user has sorted them. Only those in sight are drawn.
 
-    `text` and `sort_key` take a cell. `extra(row, column, role)` answers Qt's other roles, such as a colour or a
+    `text` takes a cell. `extra(row, column, role)` answers Qt's other roles, such as a colour or a
     thumbnail. `widths` are in pixels, with 0 for a share of the room that is left; without them columns fit their text.
     """
 
@@ -71,11 +71,10 @@ class TextTable(QTableView):
         widths: Sequence[int] = (),
         *,
         text: Callable[[Any], str] = plain_text,
-        sort_key: Callable[[Any], Any] = natural_order,
         extra: Callable[[int, int, int], object] | None = None,
     ) -> None:
         super().__init__()
-        self._sort_key, self._fits_text, self._sought, self._by_user = sort_key, not widths, "", True
+        self._fits_text, self._sought, self._by_user = not widths, "", True
         self._model = _Rows(self)
         self._model.header, self._model.text, self._model.extra = tuple(header), text, extra
         self.setModel(self._model)
@@ -173,7 +172,7 @@ class TextTable(QTableView):
             order = [row for row, text in enumerate(texts) if re.search(self._sought, text, re.IGNORECASE)]
         if 0 <= (column := titles.sortIndicatorSection()) < len(header):
             descending = titles.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-            order.sort(key=lambda row: self._sort_key(rows[row][column]), reverse=descending)
+            order.sort(key=lambda row: natural_order(rows[row][column]), reverse=descending)
         model.beginResetModel()
         model.header, model.rows, model.order = header, rows, order
         model.endResetModel()

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import (
@@ -20,8 +20,8 @@ from PySide6.QtWidgets import (
 
 from mammoview.core.labels import ASSESSMENTS, DENSITIES, MIAS_DENSITIES
 from mammoview.core.parallel import default_jobs
-from mammoview.core.progress import Progress
 from mammoview.datasets.options import CARRIED, FEATURE, IGNORED, ROLES, DataOptions
+from mammoview.datasets.preview import Preview, preview_data
 from mammoview.gui.common import theme
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
@@ -31,9 +31,6 @@ from mammoview.gui.common.widgets import ProgressBar, plain_label, push_button, 
 from mammoview.gui.data.choice_table import ChoiceTable, SearchableChoices
 from mammoview.gui.data.option_bar import OptionBar
 from mammoview.gui.data.patch_sheet import PatchSheet
-
-if TYPE_CHECKING:
-    from mammoview.datasets.preview import Preview
 
 _MANY_COLUMN_ROLES = {FEATURE: "feature", CARRIED: "carried along", IGNORED: "ignored"}
 _ROLE_TITLES = _MANY_COLUMN_ROLES | {role: role for role in ROLES if role not in _MANY_COLUMN_ROLES}
@@ -112,7 +109,7 @@ class DataPreviewDialog(QDialog):
         self.use_button.setEnabled(False)
         self._bar.show_fraction(0)
         self._bar.show()
-        work = partial(_preview, tuple(self.paths), self.options, self._chosen_target)
+        work = partial(preview_data, tuple(self.paths), self.options, self._chosen_target, default_jobs())
         job = self._reading.start("Reading the data", work, self._show, self._show_error)
         job.progressed.connect(self._bar.show_fraction)
 
@@ -133,7 +130,7 @@ class DataPreviewDialog(QDialog):
             self.headline.setText("This data cannot be read")
 
     @Slot(object)
-    def _show(self, preview: "Preview") -> None:
+    def _show(self, preview: Preview) -> None:
         first, self.preview = self.preview is None, preview
         self._show_error(preview.error)
         self._show_answers(preview.answers)
@@ -160,7 +157,7 @@ class DataPreviewDialog(QDialog):
         if answers:
             self.headline.setText("This data needs your answer")
 
-    def _show_choices(self, preview: "Preview") -> None:
+    def _show_choices(self, preview: Preview) -> None:
         left_out = set(preview.summary.left_out if preview.summary else ())
 
         def holds(title: str, role: str) -> str:
@@ -172,7 +169,7 @@ class DataPreviewDialog(QDialog):
             [(label.kind, label.word, titles.get(label.meaning, str(label.meaning))) for label in preview.labels]
         )
 
-    def _show_summary(self, preview: "Preview") -> None:
+    def _show_summary(self, preview: Preview) -> None:
         summary = preview.summary
         classes, skipped = (summary.classes, summary.skipped) if summary else ((), ())
         header = "Class", "Cases", "Patients" if not summary or summary.patients_known else "Groups"
@@ -241,9 +238,3 @@ class DataPreviewDialog(QDialog):
 
 def _roles_for(rows: Sequence[int]) -> dict[str, str]:
     return _ROLE_TITLES if len(rows) == 1 else _MANY_COLUMN_ROLES
-
-
-def _preview(paths: Sequence[Path], options: DataOptions, target: str, progress: Progress) -> "Preview":
-    from mammoview.datasets.preview import preview_data
-
-    return preview_data(paths, options, target, default_jobs(), progress)

@@ -16,7 +16,7 @@ class Welcome(EmptyPane):
     def __init__(self, context: AppContext, runner: Runner, *buttons: QPushButton) -> None:
         resume = push_button("Resume the comparison", lambda: runner.open(self._last.path, resume=True), primary=True)
         super().__init__(_TITLE, _ADVICE, resume, *buttons)
-        self.resume_button = resume
+        self.resume_button, self._usual_button = resume, buttons[0]
         resume.hide()
         LatestJob(context, self, quiet=True).start("Listing runs", lambda _: list_runs(), self._offer_to_resume)
 
@@ -29,3 +29,5 @@ class Welcome(EmptyPane):
                 "Those are saved, and resuming runs only the rest."
             )
             self.resume_button.show()
+            self._usual_button.setProperty("primary", False)
+            self.style().polish(self._usual_button)

@@ -31,6 +31,7 @@ from mammoview.gui.research.setup.setup_panel import COMPARE, TRAIN, SetupPanel
 from mammoview.gui.research.welcome import Welcome
 from mammoview.reduction.catalog import REDUCERS
 
+_TABLE_5 = "MOAE paper, Table 5, as"
 _STOP_TIP = "Stop, and keep what has been done"
 
 
@@ -74,12 +75,7 @@ class ResearchWorkspace(Workspace):
         self.runner.comparing.connect(partial(self._show_results, "Scores"))
         self.runner.training.connect(partial(self._show_results, "Embedding"))
         self.runner.opened.connect(self._follow_run)
-        for changed in (
-            self.setup.changed,
-            self.results.scores_changed,
-            self.results.selection_changed,
-            self.area.selection.latest_job.changed,
-        ):
+        for changed in (self.setup.changed, self.results.scores_changed, self.area.selection.changed):
             changed.connect(self.commands.refresh)
         self.commands.refresh()
 
@@ -127,9 +123,12 @@ class ResearchWorkspace(Workspace):
             *section(
                 "export",
                 scored("report", "File", "Export the report…", exports.report, "Ctrl+E"),
-                *(Command(title, plots, f"{title}…", partial(exports.plot, title)) for title in self.area.plots),
                 *(
-                    scored(f"table{suffix}", tables, f"As {title}…", partial(exports.table, suffix))
+                    Command(title, plots, f"{title}…", partial(self.area.export_plot, title))
+                    for title in self.area.plots
+                ),
+                *(
+                    scored(f"table{suffix}", tables, f"As {title}…", partial(self.area.export_table, suffix))
                     for suffix, title in TABLE_FORMATS.items()
                 ),
                 *(
@@ -137,12 +136,7 @@ class ResearchWorkspace(Workspace):
                     for name, title in PAPER_FIGURE_TITLES.items()
                 ),
                 *(
-                    scored(
-                        f"table-5{suffix}",
-                        papers,
-                        f"MOAE paper, Table 5, as {title}…",
-                        partial(exports.paper_table, suffix),
-                    )
+                    scored(f"table-5{suffix}", papers, f"{_TABLE_5} {title}…", partial(exports.paper_table, suffix))
                     for suffix, title in TABLE_FORMATS.items()
                 ),
                 scored("methods", "File", "Export the methods text…", exports.methods_text),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mammoview.core.outputs import OutputKind
 from mammoview.core.progress import Progress
+from mammoview.datasets.tables.table_file import FEATURE_TABLE, save_table
 from mammoview.figures.figure import Figure
 from mammoview.figures.table import RESULTS_CSV
 from mammoview.figures.web_page import REPORT, Part
@@ -22,9 +23,6 @@ class Exports:
     def __init__(self, context: AppContext, results: ShownResults, area: ResultArea, data: DataPanel) -> None:
         self._context, self._results, self._area, self._data = context, results, area, data
 
-    def plot(self, title: str) -> None:
-        self._area.plot(title).export()
-
     def paper_figure(self, name: str) -> None:
         if scores := self._results.scores:
             export_figure(self._context, self._area, name, lambda: scores.figure(name), frozenset())
@@ -32,9 +30,6 @@ class Exports:
     def paper_table(self, suffix: str) -> None:
         if scores := self._results.scores:
             export_table(self._context, scores.table("moae-table-5"), suffix)
-
-    def table(self, suffix: str) -> None:
-        self._area.table_on_show.export(suffix)
 
     def predictions(self) -> None:
         """Saves those of each method's best point, and of the selected point."""
@@ -62,8 +57,6 @@ class Exports:
         self._context.start_job(f"Saving {path.name}", work, lambda _: self._context.announce_saved(path))
 
     def features(self) -> None:
-        from mammoview.datasets.tables.table_file import FEATURE_TABLE, save_table
-
         if (table := self._data.table) is not None:
             target = self._data.target.name
             self._save("features.csv", FEATURE_TABLE, lambda path: save_table(table, path, target))

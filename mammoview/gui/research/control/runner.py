@@ -14,6 +14,7 @@ from mammoview.core.errors import InputError
 from mammoview.core.parallel import default_jobs
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Collection
+from mammoview.datasets.extraction.collection_features import to_table
 from mammoview.datasets.feature_table import FeatureTable
 from mammoview.experiments.design.plan import Point
 from mammoview.experiments.design.settings import Experiment
@@ -65,7 +66,6 @@ class Runner(QObject):
         jobs, earlier = self.machines.jobs, self._results.run
 
         def prepare(progress: Progress) -> Run:
-            from mammoview.datasets.extraction.collection_features import to_table
             from mammoview.experiments.execution.new_runs import new_run, with_fits_of
 
             sets, recipe = table.sets or DEFAULT_SETS, table.recipe or Recipe()

@@ -118,10 +118,10 @@ class FeaturesPane(QSplitter):
         return importance_figure(selection.run, importance, families=families)
 
     def _look(self) -> Figure | str:
-        from mammoview.experiments.figures.features import correlation_figure, distribution_figure
-
         if (selection := self._results.selection) is None:
             return "Select a point to see its features."
+        from mammoview.experiments.figures.features import correlation_figure, distribution_figure
+
         if self.looked_at.name == "distribution":
             return distribution_figure(selection.run, selection.point, self.column)
         keys = self.tables["features"].keys

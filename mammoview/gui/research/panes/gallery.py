@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import (
     QStackedWidget,
 )
 
+from mammoview.datasets.extraction.collection_features import case_patch
 from mammoview.datasets.feature_table import FeatureTable
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.layouts import column, panel, row
@@ -35,13 +35,7 @@ def patch_of(thumbnails: Thumbnails, table: FeatureTable, number: int) -> QImage
     """None until it has arrived; a null image if the file can no longer be read."""
     assert table.cases
     case, recipe = table.cases[number], table.recipe or Recipe()
-
-    def cut() -> np.ndarray:
-        from mammoview.datasets.extraction.collection_features import case_patch
-
-        return case_patch(case, recipe)
-
-    return thumbnails.get((case.image, case.frame, case.aspect, case.box, recipe), cut)
+    return thumbnails.get((case.image, case.frame, case.aspect, case.box, recipe), partial(case_patch, case, recipe))
 
 
 def open_in_review(context: AppContext, table: FeatureTable, number: int) -> None:

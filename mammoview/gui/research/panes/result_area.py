@@ -12,7 +12,6 @@ from mammoview.experiments.run import SCORE, VALIDITY_INDICES
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.layouts import NO_MARGINS, column
 from mammoview.gui.common.plots.pane import FigurePane
-from mammoview.gui.common.table_view import TableView
 from mammoview.gui.common.thumbnails import Thumbnails
 from mammoview.gui.common.widgets import push_button
 from mammoview.gui.research.control.results import ShownResults
@@ -89,10 +88,14 @@ class ResultArea(QWidget):
             changed.connect(self._offer_tabs)
         self._offer_tabs()
 
-    @property
-    def table_on_show(self) -> TableView:
+    def export_table(self, suffix: str) -> None:
+        """Exports the table of the tab on show, or else the scores."""
         tab = self.tabs.tabText(self.tabs.currentIndex())
-        return (self.features() if tab == "Features" else self.cases() if tab == "Cases" else self.scores()).view
+        pane = self.features() if tab == "Features" else self.cases() if tab == "Cases" else self.scores()
+        pane.view.export(suffix)
+
+    def export_plot(self, title: str) -> None:
+        self.plot(title).export()
 
     def plot(self, title: str) -> Any:
         return self.plots[title]()

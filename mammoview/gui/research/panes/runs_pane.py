@@ -21,7 +21,7 @@ from mammoview.gui.research.control.results import ShownResults
 from mammoview.gui.research.control.runner import Runner
 from mammoview.reduction.catalog import REDUCERS
 
-_COLUMNS = ("Run", "Shown", "Fits", "Started", "Data", "Features", "Target", "Classifiers", "Reducers")
+_COLUMNS = ("Run", "Shown", "Fits", "Data", "Features", "Target", "Classifiers", "Reducers", "Started")
 
 
 class RunsPane(QStackedWidget):
@@ -75,12 +75,12 @@ class RunsPane(QStackedWidget):
             listing.name,
             self._role_of(listing.path),
             f"{listing.fit_count:,}" if listing.finished else f"{listing.fits_done:,} of {listing.fit_count:,}",
-            f"{datetime.fromisoformat(listing.created).astimezone():%Y-%m-%d %H:%M}",
             listing.data_name,
             " · ".join(listing.sets),
             experiment.target,
             " · ".join(CLASSIFIERS[name].title for name in experiment.classifiers),
             " · ".join(REDUCERS[name].title for name in experiment.reducers),
+            f"{datetime.fromisoformat(listing.created).astimezone():%Y-%m-%d %H:%M}",
         )
 
     def _role_of(self, path: Path) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from mammoview.core.progress import Progress
@@ -24,6 +25,8 @@ _TABLES_ONLY = "This table does not say how its features come from images, so it
 
 
 class SelectionBar(QWidget):
+    changed = Signal()
+
     def __init__(self, context: AppContext, results: ShownResults, runner: Runner) -> None:
         super().__init__()
         self._context, self._results, self._runner = context, results, runner
@@ -78,13 +81,10 @@ class SelectionBar(QWidget):
         self.save_button.setEnabled(selection is not None and not self.latest_job.busy)
         tables_only = selection is not None and selection.run.table.recipe is None
         self.use_button.setEnabled(self.save_button.isEnabled() and not tables_only)
-        self.use_button.setToolTip(
-            _TABLES_ONLY if tables_only else "Make a model of this, for Review to classify with."
-        )
+        self.use_button.setToolTip(_TABLES_ONLY if tables_only else "Make a model of this, and classify with it.")
         self.title.setText(selection.details.title if selection else "Nothing is selected")
-        self.score.setText(
-            _describe(selection) if selection else "Click a point of the front or of a curve, or a row of the scores."
-        )
+        self.score.setText(_describe(selection) if selection else "Click a point of a plot, or a row of the scores.")
+        self.changed.emit()
 
 
 def hand_to_review(context: AppContext, name: str) -> None:

@@ -88,13 +88,8 @@ class CompareForm(StartForm):
         for edited in (*edits, self.folds.edited, self.repeats.edited):
             edited.connect(self._customise)
         self.split.activated.connect(self._choose_split)
-        for edited in (
-            self.seed.edited,
-            self.audit.clicked,
-            self.unseen_only.clicked,
-            self.jobs.edited,
-            self.scheduler.textEdited,
-        ):
+        clicks = (self.audit.clicked, self.unseen_only.clicked)
+        for edited in (*clicks, self.seed.edited, self.jobs.edited, self.scheduler.textEdited):
             edited.connect(self._show_state)
         data.changed.connect(self._fit_preset)
         self._fit_preset()

@@ -11,7 +11,10 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 from mammoview.core.parallel import default_jobs
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Collection
+from mammoview.datasets.checks.summary import skipped_by_reason
+from mammoview.datasets.extraction.collection_features import to_table
 from mammoview.datasets.feature_table import FeatureTable
+from mammoview.datasets.loading import load_data
 from mammoview.experiments.run import Run
 from mammoview.features.catalog import DEFAULT_SETS, FEATURE_SETS
 from mammoview.gui.common.choice import Choice
@@ -20,6 +23,7 @@ from mammoview.gui.common.latest_job import LatestJob
 from mammoview.gui.common.layouts import row
 from mammoview.gui.common.plots.pane import load_plotting
 from mammoview.gui.common.widgets import plain_label, push_button
+from mammoview.gui.data.preview_dialog import DataPreviewDialog
 from mammoview.gui.research.setup.fields import Form, MultiChoice
 from mammoview.imaging.recipe import Recipe
 
@@ -45,8 +49,6 @@ def preview_data(
     context: AppContext, paths: Sequence[Path], parent: QWidget, use: Callable[[Data, str, Sequence[Path]], object]
 ) -> None:
     """`use` gets the data, the target that the user looked at it by and its paths, if the user accepts it."""
-    from mammoview.gui.data.preview_dialog import DataPreviewDialog
-
     dialog = DataPreviewDialog(context, paths, parent)
     dialog.chosen.connect(lambda data: use(data, dialog.target.currentText(), dialog.paths))
     dialog.open()
@@ -107,8 +109,6 @@ class DataPanel(QWidget):
         """Opens a bundled table, which needs no preview."""
 
         def load(progress: Progress) -> _Extracted:
-            from mammoview.datasets.loading import load_data
-
             return _extract(load_data([path], progress=progress), (), Recipe(), progress)
 
         if self._may_replace():
@@ -147,8 +147,6 @@ class DataPanel(QWidget):
         self.changed.emit()
 
     def show_notes(self) -> None:
-        from mammoview.datasets.checks.summary import skipped_by_reason
-
         if (table := self.table) is not None:
             lines = [*skipped_by_reason(table.skipped), *table.notes, table.credit]
             self._context.dialogs.inform("\n\n".join(filter(None, lines)) or "Every case is in use.")
@@ -198,8 +196,6 @@ class DataPanel(QWidget):
 
 
 def _extract(data: Data, sets: Sequence[str], recipe: Recipe, progress: Progress) -> _Extracted:
-    from mammoview.datasets.extraction.collection_features import to_table
-
     table = to_table(data, sets, recipe, default_jobs(), progress)
     load_plotting()
     return _Extracted(data, table, table.targets())

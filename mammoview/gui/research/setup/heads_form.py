@@ -12,6 +12,7 @@ from mammoview.datasets.feature_table import FeatureTable
 from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.widgets import plain_label
+from mammoview.gui.models.dialogs import show_model_card
 from mammoview.gui.research.control.runner import Runner
 from mammoview.gui.research.panes.selection_bar import hand_to_review
 from mammoview.gui.research.setup.data_panel import DataPanel
@@ -61,7 +62,6 @@ class HeadsForm(StartForm):
         self._runner.latest_job.start("Training three heads", train, self._offer)
 
     def _offer(self, stored: Path) -> None:
-        from mammoview.gui.models.dialogs import show_model_card
         from mammoview.models.library.installed import choose_model
 
         dialogs = self._context.dialogs

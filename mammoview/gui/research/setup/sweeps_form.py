@@ -32,12 +32,7 @@ class SweepRow(QObject):
         self.axis, self.values, self.sets = Choice(), QLineEdit(), MultiChoice(FEATURE_SETS)
         super().__init__(self.axis)
         self._form = form
-        form.add(
-            "Also vary",
-            self.axis,
-            "A setting to try at several values, like d. Several settings make a grid.",
-            position,
-        )
+        form.add("Also vary", self.axis, "A setting to try at several values. Several make a grid.", position)
         form.add("    over", self.values, "Separated by spaces.", position + 1)
         form.add("    over", self.sets, "Each is extracted once, and scored on the same folds.", position + 2)
         for edited in (self.values.textEdited, self.sets.changed):
