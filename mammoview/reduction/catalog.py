@@ -15,7 +15,6 @@ DEFAULT_REDUCER = "moae-seeded"
 class ReducerEntry(EstimatorEntry):
     """Names a scikit-learn transformer, whose `n_components` (or `k`) is set to d."""
 
-    supervised: bool = False
     uses_classifier: bool = False  # so it is fitted anew for each classifier
     nested: bool = False  # the first d columns of a larger fit equal a fit at d, so one fit serves every d
     has_front: bool = False
@@ -96,7 +95,6 @@ REDUCERS = Catalog(
                 replace(MUTATED_GENES, default=2.5),
                 DECODER_UNITS,
             ),
-            supervised=True,
             uses_classifier=True,
             has_front=True,
         ),
@@ -107,7 +105,6 @@ REDUCERS = Catalog(
             implementation=f"{_AUTOENCODER}.moae:MOAE",
             source=MOAE_PAPER,
             parameters=(POPULATION, GENERATIONS, BOUND, *CROSSOVER, *MUTATION, *LAYERS),
-            supervised=True,
             uses_classifier=True,
             has_front=True,
         ),
@@ -126,7 +123,6 @@ REDUCERS = Catalog(
             implementation=f"{_AUTOENCODER}.backpropagation:AEBP2c",
             source=MOAE_PAPER,
             parameters=(EPOCHS, ALPHA, *LAYERS),
-            supervised=True,
         ),
         ReducerEntry(
             name="aeea-1c",
@@ -143,7 +139,6 @@ REDUCERS = Catalog(
             implementation=f"{_AUTOENCODER}.aeea:AEEA2c",
             source=MOAE_PAPER,
             parameters=(POPULATION, GENERATIONS, BOUND, ALPHA, *CROSSOVER, *LAYERS),
-            supervised=True,
             uses_classifier=True,
         ),
         ReducerEntry(
@@ -161,7 +156,6 @@ REDUCERS = Catalog(
             implementation=f"{_AUTOENCODER}.pretraining:SdAE2c",
             source=MOAE_PAPER,
             parameters=(EPOCHS, *LAYERS),
-            supervised=True,
         ),
         ReducerEntry(
             name="pca",
@@ -220,7 +214,6 @@ REDUCERS = Catalog(
             implementation=f"{_MANIFOLD}.linear:SupervisedSpectralRegression",
             source=_CAI,
             parameters=(RIDGE,),
-            supervised=True,
             nested=True,
             seconds=0.004,
         ),
@@ -230,7 +223,6 @@ REDUCERS = Catalog(
             summary="Supervised spectral regression with a Gaussian kernel, which can follow a curved border.",
             implementation=f"{_MANIFOLD}.kernel:KernelSpectralRegression",
             parameters=(LOCALITY, KERNEL_RIDGE),
-            supervised=True,
             nested=True,
             quadratic=True,
             seconds=0.04,
@@ -241,7 +233,6 @@ REDUCERS = Catalog(
             summary="Partial least squares: the directions that vary most with the classes.",
             implementation=f"{_MANIFOLD}.supervised:PLS",
             source=SCIKIT_LEARN,
-            supervised=True,
             nested=True,
             seconds=0.02,
         ),
@@ -252,7 +243,6 @@ REDUCERS = Catalog(
             implementation=f"{_MANIFOLD}.supervised:LDA",
             source=SCIKIT_LEARN,
             parameters=(SHRINKAGE,),
-            supervised=True,
             nested=True,
             seconds=0.02,
         ),
@@ -262,7 +252,6 @@ REDUCERS = Catalog(
             summary="The d features that part the classes best, each taken alone (ANOVA's F).",
             implementation=f"{_MANIFOLD}.supervised:BestFeatures",
             source=SCIKIT_LEARN,
-            supervised=True,
             nested=True,
             seconds=0.003,
         ),

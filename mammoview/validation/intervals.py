@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,7 @@ from mammoview.validation.folds import numbered
 from mammoview.validation.metrics import as_columns, weighted_scores
 
 RESAMPLES = 1000
+Z_95 = NormalDist().inv_cdf(0.975)
 _ROC_RESAMPLES = 400
 
 
@@ -55,10 +57,8 @@ class Bootstrap:
         """The mean of `hits`. Resampling gives no width to a share of 0 or 1, so Wilson's interval is the least."""
         totals = np.einsum("r,rs->s", hits.astype(float), self.weights)
         estimate = Estimate.of(totals / self.weights.sum(axis=0))
-        share, pull = estimate.value, 1.96**2 / len(hits)
-        reach = (pull * share * (1 - share) + pull**2 / 4) ** 0.5
-        low, high = (share + pull / 2 - reach) / (1 + pull), (share + pull / 2 + reach) / (1 + pull)
-        return Estimate(share, min(max(low, 0), estimate.low), max(min(high, 1), estimate.high))
+        least = wilson(estimate.value, len(hits))
+        return Estimate(estimate.value, min(least.low, estimate.low), max(least.high, estimate.high))
 
     def roc(self, truth: np.ndarray, probabilities: np.ndarray, of_two: int = 1) -> np.ndarray:
         """False positive rates, and at each the true positive rate with the two ends of its interval.
@@ -82,6 +82,13 @@ class Bootstrap:
         """Any other figure. `of_rows` takes row numbers, some repeated, and gives NaN where it is not defined."""
         rows = np.arange(len(self.weights))
         return Estimate.of(np.array([of_rows(np.repeat(rows, counts)) for counts in self.weights.T]))
+
+
+def wilson(share: float, size: float) -> Estimate:
+    """Wilson's interval for a share of `size` cases. Unlike SciPy's, it takes a size that is no whole number."""
+    pull = Z_95**2 / size
+    centre, half = share + pull / 2, (pull * share * (1 - share) + pull**2 / 4) ** 0.5
+    return Estimate(share, max((centre - half) / (1 + pull), 0.0), min((centre + half) / (1 + pull), 1.0))
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

@@ -11,9 +11,8 @@ from itertools import combinations
 import numpy as np
 from scipy import special
 
-from mammoview.validation.intervals import Estimate
+from mammoview.validation.intervals import Z_95, Estimate, wilson
 
-_Z = float(special.ndtri(0.975))
 _ROUNDING = 1e-20  # a variance below this is what rounding leaves of none
 
 
@@ -47,10 +46,8 @@ class Jackknife:
             return Estimate(self.value, np.nan, np.nan)
         value, variance = self.value, float(self.deviations @ self.deviations)
         if not self.share_of:
-            return Estimate(value, max(value - _Z * variance**0.5, 0.0), value + _Z * variance**0.5)
-        pull = _Z**2 * (variance / (value * (1 - value)) if variance > _ROUNDING else 1 / self.share_of)
-        centre, half = value + pull / 2, (pull * value * (1 - value) + pull**2 / 4) ** 0.5
-        return Estimate(value, max((centre - half) / (1 + pull), 0.0), min((centre + half) / (1 + pull), 1.0))
+            return Estimate(value, max(value - Z_95 * variance**0.5, 0.0), value + Z_95 * variance**0.5)
+        return wilson(value, value * (1 - value) / variance if variance > _ROUNDING else self.share_of)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ def summary_of(*arguments, **settings):
     return summarise(make_run(*arguments, **settings), Progress())
 
 
-@pytest.mark.parametrize("reducer", [entry.name for entry in REDUCERS if entry.supervised])
+@pytest.mark.parametrize("reducer", [entry.name for entry in REDUCERS if getattr(entry.load(), "supervised", False)])
 def test_noise_with_near_copies_scores_at_chance(reducer):
     """With a patient on both sides, 1-NN would find a near-copy of nearly every row."""
     table = make_table(patients=120, copies=3, features=12, classes=4, signal=0, jitter=0.001)

@@ -48,7 +48,7 @@ class PaperAutoEncoder(AutoEncoder):
         rng = np.random.default_rng(self.random_state)
         self.genome_ = self._train(Problem(self._network(), self._columns(values), labels, patients, rng), progress)
 
-    def _encode(self, values: np.ndarray) -> np.ndarray:
+    def _transform(self, values: np.ndarray) -> np.ndarray:
         codes, _ = self._network().run(np.array(self.genome_, np.float32), in_lanes(self._columns(values)), len(values))
         return np.array(codes[:, : len(values)].T, np.float64, order="C")
 

@@ -6,8 +6,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from mammoview.core.progress import Progress
 from mammoview.reduction.errors import require_dimension
-from mammoview.reduction.manifold.base import GraphEmbedding
 from mammoview.reduction.manifold.eigen import leading_eigenvectors
+from mammoview.reduction.manifold.embedding import GraphEmbedding
 from mammoview.reduction.manifold.graph import blocks, connected, directed, nearest, require_quadratic_size, undirected
 
 _LEAST_EIGENVALUE = 1e-6  # as a share of the largest; the distances are held in single precision

@@ -1,13 +1,13 @@
 """Supervised spectral regression with a Gaussian kernel (Cai, He and Han, 2007): a curved border between classes."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 
 from mammoview.core.progress import Progress
+from mammoview.reduction.base import Reducer
 from mammoview.reduction.errors import require_dimension
-from mammoview.reduction.manifold.base import Reducer
 from mammoview.reduction.manifold.cholesky import PANEL_ROWS, solver
 from mammoview.reduction.manifold.eigen import NEGLIGIBLE, dense_eigenvectors, principal_axes
 from mammoview.reduction.manifold.graph import require_quadratic_size
@@ -15,6 +15,7 @@ from mammoview.reduction.manifold.graph import require_quadratic_size
 MAX_AXES = 160
 
 
+@dataclass(eq=False, repr=False)
 class KernelSpectralRegression(Reducer):
     """Kernel ridge regression on the classes, the best predicted contrast first. The responses have unit variance.
 
@@ -24,14 +25,13 @@ class KernelSpectralRegression(Reducer):
 
     supervised = True
 
-    def __init__(self, n_components: int = 1, locality: float = 0.5, kernel_ridge: float = 0.5) -> None:
-        self.n_components = n_components
-        self.locality = locality
-        self.kernel_ridge = kernel_ridge
+    n_components: int = 1
+    locality: float = 0.5
+    kernel_ridge: float = 0.5
 
-    def _fit(self, values: np.ndarray, labels: Any, progress: Progress) -> None:
+    def _fit(self, values: np.ndarray, labels: np.ndarray, patients: np.ndarray, progress: Progress) -> None:
         require_quadratic_size("sr-kernel", len(values))
-        _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        sizes = np.bincount(labels)
         require_dimension(self.n_components, len(sizes) - 1, f"the training rows have {len(sizes)} classes")
         variance = float(values.var(axis=0).sum())
         require_dimension(self.n_components, len(sizes) if variance > 0 else 0, "the features do not vary")
@@ -39,7 +39,7 @@ class KernelSpectralRegression(Reducer):
         axes = principal_axes(values - self.mean_)[1][:, :MAX_AXES]
         self.axes_ = (axes * (self.locality / variance) ** 0.5).astype(np.float32)
         self.points_ = ((values - self.mean_) @ self.axes_).astype(np.float32)
-        responses = np.eye(len(sizes))[classes] / np.sqrt(sizes / len(values))
+        responses = np.eye(len(sizes))[labels] / np.sqrt(sizes / len(values))
         responses -= responses.mean(axis=0)
         weights = self._solve(responses, progress)
         explained, basis = dense_eigenvectors(responses.T @ (responses - self.kernel_ridge * weights) / len(values))

@@ -1,6 +1,7 @@
 """The reducers that are one matrix product. LPP and spectral regression follow Deng Cai's definitions."""
 
-from typing import Any
+from abc import abstractmethod
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn import decomposition
@@ -8,8 +9,8 @@ from sklearn.base import OneToOneFeatureMixin
 from sklearn.linear_model import ridge_regression
 
 from mammoview.core.progress import Progress
+from mammoview.reduction.base import Reducer
 from mammoview.reduction.errors import require_dimension
-from mammoview.reduction.manifold.base import Reducer
 from mammoview.reduction.manifold.eigen import (
     NEGLIGIBLE,
     dense_eigenvectors,
@@ -24,7 +25,10 @@ DENSE_GRAPH_ROWS = 1200  # a graph in pieces has equal eigenvalues, of which ite
 
 
 class Identity(OneToOneFeatureMixin, Reducer):
-    def _fit(self, values: np.ndarray, labels: Any, progress: Progress) -> None:
+    def __init__(self) -> None:
+        """It has no `n_components` to set."""
+
+    def _fit(self, values: np.ndarray, labels: np.ndarray, patients: np.ndarray, progress: Progress) -> None:
         pass
 
     def _transform(self, values: np.ndarray) -> np.ndarray:
@@ -34,7 +38,7 @@ class Identity(OneToOneFeatureMixin, Reducer):
 class LinearProjection(Reducer):
     """Projects centred rows on `directions_`, which has a column of unit length for each dimension."""
 
-    def _fit(self, values: np.ndarray, labels: Any, progress: Progress) -> None:
+    def _fit(self, values: np.ndarray, labels: np.ndarray, patients: np.ndarray, progress: Progress) -> None:
         self.mean_ = values.mean(axis=0)
         directions = self._directions(values - self.mean_, labels, progress)[:, : self.n_components]
         self.directions_ = with_fixed_signs(directions / np.linalg.norm(directions, axis=0))
@@ -42,31 +46,27 @@ class LinearProjection(Reducer):
     def _transform(self, values: np.ndarray) -> np.ndarray:
         return np.asarray((values - self.mean_) @ self.directions_)
 
-    def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
-        raise NotImplementedError
+    @abstractmethod
+    def _directions(self, centred: np.ndarray, labels: np.ndarray, progress: Progress) -> np.ndarray: ...
 
 
 class PCA(LinearProjection):
     """scikit-learn's principal axes, with signs that do not depend on its solver."""
 
-    def __init__(self, n_components: int = 2) -> None:
-        self.n_components = n_components
-
-    def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
+    def _directions(self, centred: np.ndarray, labels: np.ndarray, progress: Progress) -> np.ndarray:
         self._require_room(centred)
         solver = "covariance_eigh" if len(centred) > centred.shape[1] else "full"  # exact, at any d
         with np.errstate(invalid="ignore"):  # it divides by the total variance, which may be 0
             return np.asarray(decomposition.PCA(self.n_components, svd_solver=solver).fit(centred).components_.T)
 
 
+@dataclass(eq=False, repr=False)
 class LPP(LinearProjection):
     """`locality_` holds the eigenvalues: near 1, neighbours have nearly the same code."""
 
-    def __init__(self, n_components: int = 2, graph_neighbors: int = 5) -> None:
-        self.n_components = n_components
-        self.graph_neighbors = graph_neighbors
+    graph_neighbors: int = 5
 
-    def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
+    def _directions(self, centred: np.ndarray, labels: np.ndarray, progress: Progress) -> np.ndarray:
         self._require_room(centred)
         graph = heat_graph(centred, self.graph_neighbors, progress)
         spread, axes = spanning_axes(centred * np.sqrt(graph.sum(axis=1))[:, np.newaxis])
@@ -80,13 +80,12 @@ class LPP(LinearProjection):
         return np.asarray(whitening @ vectors)
 
 
+@dataclass(eq=False, repr=False)
 class SpectralRegression(LinearProjection):
-    def __init__(self, n_components: int = 2, graph_neighbors: int = 5, ridge: float = 0.1) -> None:
-        self.n_components = n_components
-        self.graph_neighbors = graph_neighbors
-        self.ridge = ridge
+    graph_neighbors: int = 5
+    ridge: float = 0.1
 
-    def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
+    def _directions(self, centred: np.ndarray, labels: np.ndarray, progress: Progress) -> np.ndarray:
         self._require_room(centred)
         graph = heat_graph(centred, self.graph_neighbors, progress)
         roots = np.sqrt(graph.sum(axis=1))
@@ -101,19 +100,19 @@ class SpectralRegression(LinearProjection):
         return directions
 
 
+@dataclass(eq=False, repr=False)
 class SupervisedSpectralRegression(LinearProjection):
     """Any orthonormal basis of the responses gives the same subspace; this one starts with the best predicted."""
 
     supervised = True
 
-    def __init__(self, n_components: int = 1, ridge: float = 0.1) -> None:
-        self.n_components = n_components
-        self.ridge = ridge
+    n_components: int = 1
+    ridge: float = 0.1
 
-    def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
-        _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    def _directions(self, centred: np.ndarray, labels: np.ndarray, progress: Progress) -> np.ndarray:
+        sizes = np.bincount(labels)
         require_dimension(self.n_components, len(sizes) - 1, f"the training rows have {len(sizes)} classes")
-        responses = np.eye(len(sizes))[classes] / np.sqrt(sizes)
+        responses = np.eye(len(sizes))[labels] / np.sqrt(sizes)
         directions = _ridge(centred, responses, self.ridge)
         explained, basis = dense_eigenvectors(responses.T @ (centred @ directions))
         found = int((explained > NEGLIGIBLE).sum())

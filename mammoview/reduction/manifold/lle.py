@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 
 from mammoview.core.progress import Progress
-from mammoview.reduction.manifold.base import GraphEmbedding
 from mammoview.reduction.manifold.cholesky import solver
 from mammoview.reduction.manifold.eigen import leading_eigenvectors
+from mammoview.reduction.manifold.embedding import GraphEmbedding
 from mammoview.reduction.manifold.graph import blocks, directed, nearest, require_quadratic_size
 
 _REGULARISER = 1e-3

@@ -1,7 +1,7 @@
 """scikit-learn's supervised linear reducers, with the best dimension first so that one fit serves every d."""
 
 import warnings
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.cross_decomposition import PLSRegression
@@ -9,8 +9,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import f_classif
 
 from mammoview.core.progress import Progress
+from mammoview.reduction.base import Reducer
 from mammoview.reduction.errors import DimensionUnavailable, require_dimension
-from mammoview.reduction.manifold.base import Reducer
 from mammoview.reduction.manifold.linear import LinearProjection, spanning_axes
 
 
@@ -19,31 +19,28 @@ class PLS(LinearProjection):
 
     supervised = True
 
-    def __init__(self, n_components: int = 2) -> None:
-        self.n_components = n_components
-
-    def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
+    def _directions(self, centred: np.ndarray, labels: np.ndarray, progress: Progress) -> np.ndarray:
         self._require_room(centred)
         span = len(spanning_axes(centred)[0])
         require_dimension(self.n_components, span, f"the features span {span} dimensions")
-        members = labels[:, np.newaxis] == np.unique(labels)
-        rotations = PLSRegression(self.n_components, scale=False).fit(centred, members.astype(float)).x_rotations_
+        members = np.eye(labels.max() + 1)[labels]
+        rotations = PLSRegression(self.n_components, scale=False).fit(centred, members).x_rotations_
         found = int(np.cumprod(rotations.any(axis=0)).sum())
         require_dimension(self.n_components, found, f"{found} directions already explain the classes")
         return np.asarray(rotations)
 
 
+@dataclass(eq=False, repr=False)
 class LDA(LinearProjection):
     """Linear discriminants, with the covariance shrunk by `shrinkage` or, with "auto", by Ledoit and Wolf's rule."""
 
     supervised = True
 
-    def __init__(self, n_components: int = 1, shrinkage: float | str = "auto") -> None:
-        self.n_components = n_components
-        self.shrinkage = shrinkage
+    n_components: int = 1
+    shrinkage: float | str = "auto"
 
-    def _directions(self, centred: np.ndarray, labels: Any, progress: Progress) -> np.ndarray:
-        classes = len(np.unique(labels))
+    def _directions(self, centred: np.ndarray, labels: np.ndarray, progress: Progress) -> np.ndarray:
+        classes = int(labels.max()) + 1
         require_dimension(self.n_components, len(labels) - classes, "too few classes have a second row")
         require_dimension(self.n_components, classes - 1, f"the training rows have {classes} classes")
         require_dimension(self.n_components, int(centred.any(axis=0).sum()), "too few features vary")
@@ -60,10 +57,7 @@ class BestFeatures(Reducer):
 
     supervised = True
 
-    def __init__(self, n_components: int = 2) -> None:
-        self.n_components = n_components
-
-    def _fit(self, values: np.ndarray, labels: Any, progress: Progress) -> None:
+    def _fit(self, values: np.ndarray, labels: np.ndarray, patients: np.ndarray, progress: Progress) -> None:
         varying = np.flatnonzero(np.ptp(values, axis=0))
         require_dimension(self.n_components, len(varying), f"{len(varying)} feature(s) vary")
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=UserWarning):

@@ -37,8 +37,8 @@ def test_the_catalog_tells_the_truth():
         entry, reducer = REDUCERS[name], build(name)
         for parameter in entry.parameters:
             assert reducer.get_params()[parameter.name] == parameter.default
-        facts = reducer.supervised, "classifier" in reducer.get_params(), hasattr(reducer, "choose")
-        assert facts == (entry.supervised, entry.uses_classifier, entry.has_front)
+        facts = "classifier" in reducer.get_params(), hasattr(reducer, "choose")
+        assert facts == (entry.uses_classifier, entry.has_front)
 
 
 @pytest.mark.parametrize(

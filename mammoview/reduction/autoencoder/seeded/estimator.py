@@ -49,7 +49,7 @@ class SeededMOAE(MultiObjective):
         deviations = np.where(np.isfinite(self.deviations_), self.deviations_, 0)
         return np.asarray(components @ self.axes_.T * deviations + self.mean_)
 
-    def _encode(self, values: np.ndarray) -> np.ndarray:
+    def _transform(self, values: np.ndarray) -> np.ndarray:
         standardised = ((values - self.mean_) / self.deviations_).clip(-_FURTHEST, _FURTHEST)
         components = standardised @ self.axes_
         curved = gaussian_units(components, self.centres_, self.sharpness_) @ self.curved_ - self.curved_mean_
