@@ -94,15 +94,13 @@ def evaluate(
     def table_of(source: Data, usual_sets: Sequence[str]) -> FeatureTable:
         cases = read(source, {"target": target, **reading}, jobs)
         if isinstance(cases, Collection):
-            return first_table(cases, experiment, sets or usual_sets, Recipe(), jobs, Progress(), processes=False)
+            return first_table(experiment, cases, sets or usual_sets, Recipe(), jobs, Progress())
         return with_sets(cases, sets) if sets else cases
 
     with threadpool_limits(1):  # as in the application, whose results these then equal
         table = table_of(data, DEFAULT_SETS)
         tested = None if test is None else table_of(test, table.sets or DEFAULT_SETS)
-        run = new_run(
-            table, experiment, tested, None if path is None else Path(path), title=name, jobs=jobs, processes=False
-        )
+        run = new_run(table, experiment, tested, None if path is None else Path(path), title=name, jobs=jobs)
         run = start_run(run, Progress(), overwrite=overwrite, jobs=jobs, scheduler=scheduler)
     return Results(run, files_read([*paths_of(data), *paths_of(test)], table), jobs)
 
@@ -195,7 +193,7 @@ class Results:
         own = self._run.experiment
         experiment = own.adding(**_grid(reducers, classifiers, dims, sweep), metric=metric or own.metric)
         with threadpool_limits(1):
-            wider = extended(self._run, experiment, Progress(), self._jobs, processes=False)
+            wider = extended(self._run, experiment, Progress(), self._jobs)
             run = resume_run(wider, Progress(), jobs=self._jobs, changed=True)
         return Results(run, self._inputs, self._jobs)
 

@@ -1,7 +1,8 @@
 """The arguments that say which data to read and how, shared by all commands that take DATA."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,9 +32,7 @@ def add_data_arguments(parser: argparse.ArgumentParser, *, features: bool = True
     parser.set_defaults(needs_patients=splits)
     kinds = "; ".join([*IMPORTERS.values(), " or ".join(BUNDLED_TABLES)])
     parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help=f"{kinds}. Several are pooled")
-    parser.add_argument(
-        "--jobs", type=_positive, default=default_jobs(), metavar="N", help="workers (default: one a core)"
-    )
+    add_jobs_argument(parser)
     if features:
         sets = parser.add_argument(
             "--set",
@@ -61,7 +60,6 @@ def add_data_arguments(parser: argparse.ArgumentParser, *, features: bool = True
         nargs="+",
         action="extend",
         default=[],
-        dest="feature_patterns",
         metavar="PATTERN",
         help="use only the features whose names fit, such as 'original_*' '*_glcm_*'",
     )
@@ -83,24 +81,23 @@ def add_data_arguments(parser: argparse.ArgumentParser, *, features: bool = True
     group.add_argument("--placement-seed", type=_whole, default=0, metavar="N", help="for the ROIs on normal films")
 
 
-def options_from(arguments: argparse.Namespace) -> DataOptions:
-    return DataOptions(
-        columns={title: role.lower() for title, role in arguments.column},
-        densities=dict(arguments.density),
-        assessments=dict(arguments.assessment),
-        decimal=arguments.decimal,
-        box_unit=arguments.box_unit,
-        skip_bad_rows=arguments.skip_bad_rows,
-        lesions=arguments.lesions,
-        images=arguments.images,
-        split=arguments.only,
-        placement_seed=arguments.placement_seed,
-        features=tuple(arguments.feature_patterns),
-        target=getattr(arguments, "target", None) or "",
-        independent_rows=arguments.independent_rows,
-        needs_patients=arguments.needs_patients,
-        worksheet=arguments.worksheet,
+def add_jobs_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--jobs", type=_positive, default=default_jobs(), metavar="N", help="workers (default: one a core)"
     )
+
+
+def options_from(arguments: argparse.Namespace) -> DataOptions:
+    """Most flags are named as the fields that they set."""
+    named = {field.name: getattr(arguments, field.name, None) for field in fields(DataOptions)}
+    named |= {
+        "columns": {title: role.lower() for title, role in arguments.column},
+        "densities": dict(arguments.density),
+        "assessments": dict(arguments.assessment),
+        "split": arguments.only,
+        "features": tuple(arguments.features),
+    }
+    return DataOptions(**{name: value for name, value in named.items() if value is not None})
 
 
 def data_from(arguments: argparse.Namespace, progress: Progress, paths: Sequence[Path] | None = None) -> "Data":
@@ -115,8 +112,9 @@ def table_from(
     progress: Progress,
     paths: Sequence[Path] | None = None,
     default_sets: Sequence[str] = DEFAULT_SETS,
+    extract: Callable[..., "FeatureTable"] | None = None,
 ) -> "FeatureTable":
-    """`default_sets` are extracted from images when the user names none."""
+    """`default_sets` are extracted from images when the user names none. `extract` stands in for `to_table`."""
     from mammoview.datasets.extraction.collection_features import to_table, with_sets
     from mammoview.datasets.feature_table import FeatureTable
 
@@ -125,11 +123,8 @@ def table_from(
         if arguments.no_normalise and data.recipe and data.recipe.normalise:
             raise InputError(f"{data.name}: its features come from normalised patches. Extract them from the images.")
         return with_sets(data, arguments.sets) if arguments.sets else data
-    recipe = Recipe(normalise=not arguments.no_normalise)
-    table = to_table(
-        data, arguments.sets or default_sets, recipe, arguments.jobs, progress.part(0.4, 1), processes=True
-    )
-    return table.matching(arguments.feature_patterns)
+    sets, recipe = arguments.sets or default_sets, Recipe(normalise=not arguments.no_normalise)
+    return (extract or to_table)(data, sets, recipe, arguments.jobs, progress.part(0.4, 1)).matching(arguments.features)
 
 
 def _feature_set(name: str) -> str:

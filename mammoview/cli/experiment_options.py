@@ -2,11 +2,12 @@
 
 import argparse
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mammoview.classifiers.catalog import CLASSIFIERS
-from mammoview.cli.data_options import data_from, table_from
+from mammoview.cli.data_options import table_from
 from mammoview.cli.method_options import parameters_from
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
@@ -87,15 +88,8 @@ def tables_from(
     arguments: argparse.Namespace, experiment: Experiment, sets: tuple[str, ...], progress: Progress
 ) -> tuple["FeatureTable", "FeatureTable | None"]:
     """The table and the test set. `sets` are extracted from images when the user names none."""
-    from mammoview.datasets.cases import Collection
-    from mammoview.experiments.design.variants import first_table, sweeps_features
-    from mammoview.imaging.recipe import Recipe
+    from mammoview.experiments.design.variants import first_table
 
-    def read(paths: list[Path] | None, sets: tuple[str, ...]) -> "FeatureTable":
-        if sweeps_features(experiment) and isinstance(data := data_from(arguments, progress, paths), Collection):
-            recipe = Recipe(normalise=not arguments.no_normalise)
-            return first_table(data, experiment, arguments.sets or sets, recipe, arguments.jobs, progress)
-        return table_from(arguments, progress, paths, sets)
-
-    table = read(None, sets)
-    return table, read(arguments.test, table.sets or sets) if arguments.test else None
+    extract = partial(first_table, experiment)
+    table = table_from(arguments, progress, None, sets, extract)
+    return table, arguments.test and table_from(arguments, progress, arguments.test, table.sets or sets, extract)

@@ -6,11 +6,22 @@ import sys
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _M_ARENA_MAX = -8
+_is_our_program = False
 
 
 def use_serial_libraries() -> None:
-    """Parallelism happens at one level, ours: threads inside BLAS would compete with it and change rounding."""
+    """Parallelism happens at one level, ours: threads inside BLAS would compete with it and change rounding.
+
+    Only MammoView's own programs call this, never the API inside somebody else's.
+    """
+    global _is_our_program
+    _is_our_program = True
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+
+
+def may_start_processes() -> bool:
+    """A new process imports the program's main module, which would run a user's script again."""
+    return _is_our_program
 
 
 def share_memory_between_threads() -> None:

@@ -164,11 +164,11 @@ class FeatureTable:
         sets, recipe = (self.sets, self.recipe) if whole else ((), None)
         return replace(self, values=values, feature_names=tuple(names), sets=sets, recipe=recipe)
 
-    def matching(self, patterns: Sequence[str]) -> "FeatureTable":
+    def matching(self, patterns: Sequence[str], remark: str = "") -> "FeatureTable":
         """The features whose names fit any of these patterns, or all if there is no pattern."""
         places = sorted({place for pattern in patterns for place in matching(self.feature_names, pattern)})
         if patterns and not places:
-            raise InputError(f"{self.name}: no feature fits {' '.join(patterns)}.")
+            raise InputError(f"{self.name}: no feature fits {' '.join(patterns)}{remark}.")
         return self.select([self.feature_names[place] for place in places]) if patterns else self
 
     def noting(self, *notes: str) -> "FeatureTable":

@@ -49,7 +49,7 @@ def test_long_work_moves_to_processes_with_the_same_result(tmp_path, monkeypatch
     patches.cases[-1].image.write_bytes(b"")
     monkeypatch.setattr(film_work, "_PACE_IMAGES", 4)
     monkeypatch.setattr(film_work, "_WORTH_PROCESSES_SECONDS", 0)
-    table = to_table(patches, (), jobs=2, processes=True)
+    table = to_table(patches, ["glcm"], jobs=2)
     assert 0 < len(decoded) < 12
     assert table.image_hashes == tuple(film_work.read_case(case).content_hash for case in patches.cases[:-1])
     assert [skipped.where for skipped in table.skipped] == ["23.png"]

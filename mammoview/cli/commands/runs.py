@@ -3,12 +3,12 @@
 import argparse
 from dataclasses import asdict, replace
 
+from mammoview.cli.data_options import add_jobs_argument
 from mammoview.cli.experiment_options import add_grid_arguments, grid_from
 from mammoview.cli.output import Output, format_table
 from mammoview.cli.run_files import add_file_arguments, guard_files, require_files
 from mammoview.cli.run_output import add_output_arguments, add_storing_arguments, resumable, run_output
 from mammoview.core.errors import InputError
-from mammoview.core.parallel import default_jobs
 from mammoview.core.progress import Progress
 
 _ACTIONS = {
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     meanings = "; ".join(f"{action} {meaning}" for action, meaning in _ACTIONS.items())
     parser.add_argument("action", nargs="?", default="list", choices=_ACTIONS, metavar="ACTION", help=meanings)
     parser.add_argument("name", nargs="?", metavar="RUN", help="a run's file, or its name in the list")
-    parser.add_argument("--jobs", type=int, default=default_jobs(), metavar="N", help="workers (default: one a core)")
+    add_jobs_argument(parser)
     add_grid_arguments(parser).title = "what `extend` adds"
     add_storing_arguments(parser)
     add_file_arguments(add_output_arguments(parser))

@@ -12,6 +12,7 @@ import numpy as np
 from mammoview import features
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
+from mammoview.core.runtime import may_start_processes
 from mammoview.datasets.cases import Case, Collection, Skipped, nothing_usable
 from mammoview.datasets.checks.patients import keep_patients_whole
 from mammoview.datasets.checks.pictures import FINGERPRINT_VERSION, look_of
@@ -48,16 +49,11 @@ def to_table(
     recipe: Recipe = _USUAL_RECIPE,
     jobs: int = 1,
     progress: Progress = _UNWATCHED,
-    *,
-    processes: bool = False,
 ) -> FeatureTable:
-    """The features of a collection's cases. A table passes through. With no sets, the images are only checked.
-
-    `processes` lets a long extraction start some, each of which imports the calling program's main module.
-    """
+    """The features of a collection's cases. A table passes through. With no sets, the images are only checked."""
     if isinstance(data, FeatureTable):
         return data
-    return to_tables(data, [(sets, recipe)], jobs, progress, processes=processes)[0]
+    return to_tables(data, [(sets, recipe)], jobs, progress)[0]
 
 
 def to_tables(
@@ -65,8 +61,6 @@ def to_tables(
     variants: Sequence[tuple[Sequence[str], Recipe]],
     jobs: int = 1,
     progress: Progress = _UNWATCHED,
-    *,
-    processes: bool = False,
 ) -> list[FeatureTable]:
     """A table for each choice of sets and recipe. All have the same rows, and each image is decoded once."""
     plans = [_plan(data, tuple(dict.fromkeys(sets)), recipe) for sets, recipe in variants]
@@ -75,7 +69,8 @@ def to_tables(
     skipped = list(data.skipped)
     message = "Extracting features" if values.size else "Checking images"
     # The network keeps threads busy, and each process would load a copy of it.
-    processes = processes and not any(FEATURE_SETS[name].needs_weights for plan in plans for name in plan.versions)
+    networks = [FEATURE_SETS[name].needs_weights for plan in plans for name in plan.versions]
+    processes = may_start_processes() and bool(networks) and not any(networks)
     work = partial(_describe, plans)
     for row, result in for_each_case(work, data.cases, jobs, progress, message, processes=processes):
         if isinstance(result, Skipped):

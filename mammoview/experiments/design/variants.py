@@ -10,7 +10,7 @@ from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Collection
 from mammoview.datasets.extraction.collection_features import to_tables, with_sets
 from mammoview.datasets.feature_table import FeatureTable
-from mammoview.datasets.wording import examples, matching
+from mammoview.datasets.wording import examples
 from mammoview.experiments.design.plan import plan_points
 from mammoview.experiments.design.settings import Experiment
 from mammoview.experiments.design.sweeps import RECIPE_AXES, SET, Swept, named_sets, parameter_of, swept_text
@@ -33,38 +33,22 @@ def variants_of(experiment: Experiment) -> list[Swept]:
     return list(dict.fromkeys(point.variant for point in plan_points(experiment, lambda _: 0)))
 
 
-def sweeps_features(experiment: Experiment) -> bool:
-    return variants_of(experiment) != [()]
-
-
 def first_table(
-    collection: Collection,
-    experiment: Experiment,
-    sets: Sequence[str],
-    recipe: Recipe,
-    jobs: int,
-    progress: Progress,
-    *,
-    processes: bool = True,
+    experiment: Experiment, collection: Collection, sets: Sequence[str], recipe: Recipe, jobs: int, progress: Progress
 ) -> FeatureTable:
     """The table of the first variant, with only the cases that all variants can describe. The others get cached."""
     settings = dict.fromkeys(variant_settings(sets, recipe, variant) for variant in variants_of(experiment))
-    return to_tables(collection, list(settings), jobs, progress, processes=processes)[0]
+    return to_tables(collection, list(settings), jobs, progress)[0]
 
 
 def variant_tables(
-    table: FeatureTable, variants: Sequence[Swept], jobs: int, progress: Progress, processes: bool
+    table: FeatureTable, variants: Sequence[Swept], jobs: int, progress: Progress
 ) -> dict[Swept, FeatureTable]:
-    """Takes each variant's features from the table where it has them, and else extracts them from its images.
-
-    `processes` is as in `to_table`.
-    """
+    """Takes each variant's features from the table where it has them, and else extracts them from its images."""
     own = table.sets, table.recipe or Recipe()
     settings = {variant: variant_settings(*own, variant) for variant in variants}
     lacking = list(dict.fromkeys(one for one in settings.values() if one != own)) if table.cases else []
-    extracted = (
-        dict(zip(lacking, _extracted(table, lacking, jobs, progress, processes), strict=True)) if lacking else {}
-    )
+    extracted = dict(zip(lacking, _extracted(table, lacking, jobs, progress), strict=True)) if lacking else {}
     return {variant: _part(extracted.get(settings[variant], table), variant) for variant in variants}
 
 
@@ -76,20 +60,16 @@ def _part(table: FeatureTable, variant: Swept) -> FeatureTable:
     chosen = dict(variant).get(SET.name)
     if chosen is None or (table.cases and named_sets(chosen)):
         return table
-    return with_sets(table, named_sets(chosen)) if named_sets(chosen) else _matching(table, str(chosen))
+    if named_sets(chosen):
+        return with_sets(table, named_sets(chosen))
+    return table.matching(str(chosen).split("+"), f", and no feature set is so named ({FEATURE_SETS})")
 
 
 def _extracted(
-    table: FeatureTable,
-    settings: Sequence[tuple[Sequence[str], Recipe]],
-    jobs: int,
-    progress: Progress,
-    processes: bool,
+    table: FeatureTable, settings: Sequence[tuple[Sequence[str], Recipe]], jobs: int, progress: Progress
 ) -> list[FeatureTable]:
     assert table.cases
-    tables = to_tables(
-        Collection(table.name, table.cases, patches_confirmed=True), settings, jobs, progress, processes=processes
-    )
+    tables = to_tables(Collection(table.name, table.cases, patches_confirmed=True), settings, jobs, progress)
     if skipped := tables[0].skipped:
         raise InputError(
             f"{table.name}: all points need the same cases, but {len(skipped):,} cannot be given the swept features. "
@@ -101,10 +81,3 @@ def _extracted(
         replace(table, values=new.values, feature_names=new.feature_names, sets=new.sets, recipe=new.recipe)
         for new in tables
     ]
-
-
-def _matching(table: FeatureTable, patterns: str) -> FeatureTable:
-    columns = sorted({column for one in patterns.split("+") for column in matching(table.feature_names, one)})
-    if not columns:
-        raise InputError(f"{table.name}: '{patterns}' is no feature set ({FEATURE_SETS}) and matches no column.")
-    return table.select([table.feature_names[column] for column in columns])

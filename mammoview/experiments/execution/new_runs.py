@@ -42,7 +42,6 @@ def new_run(
     *,
     title: str = "",
     jobs: int = 1,
-    processes: bool = True,
 ) -> Run:
     """A run that is ready to start. It will be stored at `path`, which may be a folder, or nowhere if that is None."""
     table, classes, split = split_table(table, experiment, test)
@@ -58,7 +57,7 @@ def new_run(
         points=(),
         title=title,
     )
-    return _planned(empty, experiment, jobs, progress, processes)
+    return _planned(empty, experiment, jobs, progress)
 
 
 def repeated(run: Run, path: Path | None) -> Run:
@@ -66,9 +65,9 @@ def repeated(run: Run, path: Path | None) -> Run:
     return replace(run, **_identity(path), results={}, marks={})
 
 
-def extended(run: Run, experiment: Experiment, progress: Progress, jobs: int = 1, *, processes: bool = True) -> Run:
+def extended(run: Run, experiment: Experiment, progress: Progress, jobs: int = 1) -> Run:
     """The run with another experiment on the same folds. It keeps every fit that this one shares."""
-    wider = _planned(replace(run, id=secrets.token_hex(4), results={}, marks={}), experiment, jobs, progress, processes)
+    wider = _planned(replace(run, id=secrets.token_hex(4), results={}, marks={}), experiment, jobs, progress)
     wider, lost = with_fits_of(wider, run)
     if lost:
         raise InputError(f"That would drop {len(lost):,} finished points, such as {lost[0].title}. Add their values.")
@@ -103,12 +102,10 @@ def versions() -> dict[str, str]:
     }
 
 
-def _planned(run: Run, experiment: Experiment, jobs: int, progress: Progress, processes: bool) -> Run:
+def _planned(run: Run, experiment: Experiment, jobs: int, progress: Progress) -> Run:
     positive_class(run.classes, experiment.positive)  # refuses a wrong name before any fit
     wanted = variants_of(experiment)
-    new = variant_tables(
-        run.table, [variant for variant in wanted if variant not in run.variants], jobs, progress, processes
-    )
+    new = variant_tables(run.table, [variant for variant in wanted if variant not in run.variants], jobs, progress)
     variants = {variant: {**run.variants, **new}[variant] for variant in wanted}
     for table in filter(has_network_features, new.values()):
         refuse_seen_rows(table.take(run.split.scored_rows), _UNSEEN_ONLY)

@@ -43,8 +43,8 @@ def train_three_heads(
         raise InputError(f"{collection.name}: three heads need boxes on whole images, with density and assessment.")
     seed = plan.methods[ABNORMAL].seed
     cases = roi_cases(collection, seed, jobs, progress.part(0, 0.1))
-    rois = to_table(cases, plan.roi_sets, plan.recipe, jobs, progress.part(0.1, 0.5), processes=True)
-    breasts = to_table(whole, plan.breast_sets, plan.recipe, jobs, progress.part(0.5, 0.7), processes=True)
+    rois = to_table(cases, plan.roi_sets, plan.recipe, jobs, progress.part(0.1, 0.5))
+    breasts = to_table(whole, plan.breast_sets, plan.recipe, jobs, progress.part(0.5, 0.7))
     refuse_seen_rows(rois)
     densities = np.array(breasts.labels(DENSITY))
     tasks = [Task(DENSITY, breasts, densities, densities != "", plan.methods[DENSITY]), *_roi_tasks(rois, plan)]
