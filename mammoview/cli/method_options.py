@@ -2,13 +2,13 @@
 
 import argparse
 
-from mammoview.classifiers.catalog import CLASSIFIERS
+from mammoview.classifiers.catalog import CLASSIFIERS, NEIGHBORS
 from mammoview.core.catalog import Value
 from mammoview.core.errors import InputError
-from mammoview.models.method import SEED, find_parameter, parse_parameters
-from mammoview.reduction.catalog import REDUCERS
+from mammoview.models.method import SEED, parse_parameters
+from mammoview.reduction.catalog import GENERATIONS, POPULATION, REDUCERS
 
-_OWN_FLAGS = ("population", "generations", "neighbors")
+_OWN_FLAGS = {parameter.name: parameter.help for parameter in (POPULATION, GENERATIONS, NEIGHBORS)}
 
 
 def add_method_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,8 +16,8 @@ def add_method_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--target", default="class", help="class (the default), density, assessment, abnormal, or a column of the data"
     )
-    for name in _OWN_FLAGS:
-        parser.add_argument(f"--{name}", type=int, metavar="N", help=find_parameter(name).help)
+    for name, meaning in _OWN_FLAGS.items():
+        parser.add_argument(f"--{name}", type=int, metavar="N", help=meaning)
     names = ", ".join(sorted({parameter.name for entry in (*REDUCERS, *CLASSIFIERS) for parameter in entry.parameters}))
     parser.add_argument(
         "--param",

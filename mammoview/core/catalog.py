@@ -80,6 +80,10 @@ class Entry:
     parameters: tuple[Parameter, ...] = ()
     source: str = ""  # a literature reference
 
+    def parameter(self, name: str) -> Parameter | None:
+        """The parameter with this plain name, or with this row's name before it as in `knn.neighbors`."""
+        return next((own for own in self.parameters if name in (own.name, f"{self.name}.{own.name}")), None)
+
     def load(self) -> Any:
         return resolve_name(self.implementation)
 

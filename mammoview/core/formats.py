@@ -74,7 +74,7 @@ class FileFormat:
         write_text(path, json.dumps(self._wrap(document)))
 
     def load_json(self, path: Path, build: Callable[[Document], T]) -> T:
-        self._check_size(path, path.stat().st_size, MAX_JSON_BYTES)
+        check_bytes(path, path.stat().st_size, MAX_JSON_BYTES, self.kind)
         with path.open("rb") as stream, self._reporting_damage(path):
             return build(self._unwrap(path, json.load(stream)))
 
@@ -87,10 +87,8 @@ class FileFormat:
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
 
             def encode(value: object) -> object:
-                if isinstance(value, np.generic):
-                    return value.item()
                 if not isinstance(value, np.ndarray):
-                    raise TypeError(f"{type(value).__name__} is not plain data")
+                    return _as_plain(value)
                 name, buffer = f"{len(archive.filelist)}.npy", io.BytesIO()
                 np.lib.format.write_array(buffer, value, version=(1, 0), allow_pickle=False)
                 store(name, buffer.getvalue())
@@ -131,12 +129,8 @@ class FileFormat:
         return document
 
     def _check_archive(self, path: Path, archive: zipfile.ZipFile) -> None:
-        self._check_size(path, sum(member.file_size for member in archive.filelist), MAX_UNPACKED_BYTES)
-        self._check_size(path, archive.getinfo(_DOCUMENT).file_size, MAX_JSON_BYTES)
-
-    def _check_size(self, path: Path, size: int, limit: int) -> None:
-        if size > limit:
-            raise InputError(f"{path}: holds {size >> 20:,} MB; the limit for a {self.kind} is {limit >> 20:,} MB.")
+        check_bytes(path, unpacked_bytes(archive), MAX_UNPACKED_BYTES, self.kind)
+        check_bytes(path, archive.getinfo(_DOCUMENT).file_size, MAX_JSON_BYTES, self.kind)
 
     @contextmanager
     def _reporting_damage(self, path: Path) -> Iterator[None]:
@@ -146,6 +140,15 @@ class FileFormat:
             raise
         except _SIGNS_OF_DAMAGE as error:
             raise InputError(f"{path}: damaged, or not a MammoView {self.kind} file ({error}).") from error
+
+
+def check_bytes(path: Path, size: int, limit: int, kind: str) -> None:
+    if size > limit:
+        raise InputError(f"{path}: holds {size >> 20:,} MB; the limit for a {kind} is {limit >> 20:,} MB.")
+
+
+def unpacked_bytes(archive: zipfile.ZipFile) -> int:
+    return sum(member.file_size for member in archive.filelist)
 
 
 def _read_array(content: bytes) -> np.ndarray:

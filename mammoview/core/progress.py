@@ -45,3 +45,6 @@ class Progress:
     def silent(self) -> "Progress":
         """A handle that shares only cancellation with this one."""
         return Progress(stop=self.stop)
+
+
+UNWATCHED = Progress()  # a default for arguments, which nobody may cancel

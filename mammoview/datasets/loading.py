@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from mammoview.core.errors import InputError
-from mammoview.core.progress import Progress
+from mammoview.core.progress import UNWATCHED, Progress
 from mammoview.datasets.cases import Collection, distinct_ids, nothing_usable
 from mammoview.datasets.catalog import IMPORTERS
 from mammoview.datasets.checks.patients import keep_patients_whole, settle_split, unify_ids
@@ -18,11 +18,11 @@ from mammoview.datasets.pooling import pool
 from mammoview.datasets.tables.table_file import recipe_path
 
 Data = Collection | FeatureTable
-_NO_CHOICES, _UNWATCHED = DataOptions(), Progress()
+_NO_CHOICES = DataOptions()
 
 
 def load_data(
-    paths: Sequence[Path], options: DataOptions = _NO_CHOICES, progress: Progress = _UNWATCHED, jobs: int = 1
+    paths: Sequence[Path], options: DataOptions = _NO_CHOICES, progress: Progress = UNWATCHED, jobs: int = 1
 ) -> Data:
     """Reads what each path holds, and pools them if they are several."""
     paths = list({path.resolve(): path for path in map(located, paths)}.values())

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 
 from mammoview.classifiers.catalog import CLASSIFIERS
 from mammoview.core.catalog import Entry, OpenParameter, Parameter, Value
@@ -41,13 +40,6 @@ class Method:
         size = "" if self.reducer == NO_REDUCTION else f", d = {self.dim}"
         return f"{REDUCERS[self.reducer].title}{size}, {CLASSIFIERS[self.classifier].title}"
 
-    def to_document(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_document(cls, document: Mapping[str, Any]) -> "Method":
-        return cls(**document)
-
 
 def settings_of(entry: Entry, parameters: Mapping[str, Value]) -> dict[str, Value]:
     """The value of each parameter of one reducer or classifier."""
@@ -66,11 +58,6 @@ def parse_parameters(parameters: Mapping[str, Value], entries: Sequence[Entry] =
     return {name: _parse(name, value, entries) for name, value in parameters.items()}
 
 
-def find_parameter(name: str, entries: Sequence[Entry] = ()) -> Parameter:
-    """The parameter `name` or `method.name` of the first of `entries` that has it, or else of any method."""
-    return (_named(name, entries) or _elsewhere(name, entries))[0]
-
-
 def _parse(name: str, value: Value, entries: Sequence[Entry]) -> Value:
     if own := _named(name, entries):
         parsed, *_ = (parameter.parse(value) for parameter in own)
@@ -83,7 +70,7 @@ def _parse(name: str, value: Value, entries: Sequence[Entry]) -> Value:
 
 
 def _named(name: str, entries: Iterable[Entry]) -> list[Parameter]:
-    return [one for entry in entries for one in entry.parameters if name in (one.name, f"{entry.name}.{one.name}")]
+    return [own for entry in entries if (own := entry.parameter(name))]
 
 
 def _elsewhere(name: str, entries: Sequence[Entry]) -> list[Parameter]:

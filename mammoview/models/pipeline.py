@@ -87,9 +87,7 @@ def new_reducer(method: Method, jobs: int = 1) -> Any:
     entry = REDUCERS[method.reducer]
     reducer = entry.build(**settings_of(entry, method.parameters))
     takes = reducer.get_params()
-    sizes = [name for name in takes if name.split("__")[-1] == "n_components"] or [
-        name for name in takes if name == "k"
-    ]
+    sizes = [name for name in takes if name.split("__")[-1] == "n_components"] or ["k"]
     offered: dict[str, Any] = dict.fromkeys(sizes[-1:], method.dim)
     if entry.uses_classifier:
         offered |= {"classifier": new_classifier(method), "n_jobs": jobs}

@@ -60,8 +60,6 @@ def card_output(model: "Model") -> Output:
     parts += ["\n- ".join((section.title, *section.lines)) for section in sections(model)]
     document = {**as_document(model.card), "classes": model.classes}
     if isinstance(model, FeatureModel):
-        heads = [
-            {"target": head.target, "sets": head.sets, **head.pipeline.method.to_document()} for head in model.heads
-        ]
+        heads = [{"target": one.target, "sets": one.sets, **as_document(one.pipeline.method)} for one in model.heads]
         document |= {"heads": heads, "recipe": as_document(model.recipe)}
     return Output("\n\n".join(parts), document)

@@ -9,6 +9,8 @@ from mammoview.datasets.cases import Skipped
 from mammoview.datasets.feature_table import FeatureTable
 from mammoview.datasets.wording import examples
 
+_MOST_REASONS = 10
+
 
 @dataclass(frozen=True)
 class ClassCount:
@@ -76,11 +78,11 @@ def summarise(table: FeatureTable, target: str = "") -> TableSummary:
     )
 
 
-def skipped_by_reason(skipped: Sequence[Skipped], most: int = 10) -> list[str]:
+def skipped_by_reason(skipped: Sequence[Skipped]) -> list[str]:
     """A line for each of the first reasons."""
     places: dict[str, list[str]] = {}
     for row in skipped:
         places.setdefault(row.reason, []).append(row.where)
     lines = [f"Skipped {examples(wheres)}: {reason}." for reason, wheres in places.items()]
-    rest = sum(len(wheres) for wheres in list(places.values())[most:])
-    return lines[:most] + ([f"Skipped {rest:,} more, which `mammoview inspect --json` lists."] if rest else [])
+    rest = sum(len(wheres) for wheres in list(places.values())[_MOST_REASONS:])
+    return lines[:_MOST_REASONS] + ([f"Skipped {rest:,} more, which `mammoview inspect --json` lists."] if rest else [])

@@ -11,7 +11,7 @@ import numpy as np
 
 from mammoview import features
 from mammoview.core.errors import InputError
-from mammoview.core.progress import Progress
+from mammoview.core.progress import UNWATCHED, Progress
 from mammoview.core.runtime import may_start_processes
 from mammoview.datasets.cases import Case, Collection, Skipped, nothing_usable
 from mammoview.datasets.checks.patients import keep_patients_whole
@@ -27,7 +27,7 @@ from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.patches import check_box, cut_patch
 from mammoview.imaging.recipe import Recipe
 
-_USUAL_RECIPE, _UNWATCHED = Recipe(), Progress()
+_USUAL_RECIPE = Recipe()
 
 
 class _Identity(NamedTuple):
@@ -48,7 +48,7 @@ def to_table(
     sets: Sequence[str] = DEFAULT_SETS,
     recipe: Recipe = _USUAL_RECIPE,
     jobs: int = 1,
-    progress: Progress = _UNWATCHED,
+    progress: Progress = UNWATCHED,
 ) -> FeatureTable:
     """The features of a collection's cases. A table passes through. With no sets, the images are only checked."""
     if isinstance(data, FeatureTable):
@@ -60,7 +60,7 @@ def to_tables(
     data: Collection,
     variants: Sequence[tuple[Sequence[str], Recipe]],
     jobs: int = 1,
-    progress: Progress = _UNWATCHED,
+    progress: Progress = UNWATCHED,
 ) -> list[FeatureTable]:
     """A table for each choice of sets and recipe. All have the same rows, and each image is decoded once."""
     plans = [_plan(data, tuple(dict.fromkeys(sets)), recipe) for sets, recipe in variants]

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mammoview.core.errors import InputError
-from mammoview.core.progress import Progress
+from mammoview.core.progress import UNWATCHED, Progress
 from mammoview.datasets.cases import LESION_LIKE, RANDOM, Case, Skipped
 from mammoview.datasets.extraction.film_work import Film, for_each_case
 from mammoview.imaging.geometry import Box
@@ -23,7 +23,6 @@ from mammoview.imaging.patches import DEFAULT_BOX_MM, check_box, patch_box
 from mammoview.imaging.recipe import Recipe
 
 _VERSION = 3  # of cached places and shapes
-_UNWATCHED = Progress()
 _TOUCHES = 0.01  # of a patch
 _LIKE_ENOUGH = 0.25  # of a share
 _MIN_ON_BREAST = 0.5  # of a lesion's box
@@ -58,7 +57,7 @@ def lesions_on_breast(lesions: Sequence[Case], jobs: int, progress: Progress) ->
 
 
 def place_normals(
-    films: Sequence[Case], lesions: Sequence[Case], seed: int = 0, jobs: int = 1, progress: Progress = _UNWATCHED
+    films: Sequence[Case], lesions: Sequence[Case], seed: int = 0, jobs: int = 1, progress: Progress = UNWATCHED
 ) -> tuple[list[Case], list[Skipped]]:
     """Gives each of `films`, whose ids differ, a box. Its patch stays clear of the lesions and other normals there."""
     shapes = [shape for shape in _measure(lesions, jobs, progress.part(0, 0.4)) if isinstance(shape, _Shape)]

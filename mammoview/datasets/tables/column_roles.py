@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mammoview.core.errors import InputError
-from mammoview.core.progress import Progress
+from mammoview.core.progress import UNWATCHED, Progress
 from mammoview.datasets.feature_table import MAX_CLASSES
 from mammoview.datasets.options import (
     BOX_ROLES,
@@ -32,7 +32,6 @@ from mammoview.datasets.tables.vocabulary import is_missing
 from mammoview.datasets.wording import about_columns, matching, name_key
 from mammoview.imaging.discovery import IMAGE_SUFFIXES
 
-_UNWATCHED = Progress()
 _MANY_FEATURES = 20
 _PADDED = re.compile(r"0\d+")
 _MANY = (FEATURE, CARRIED, IGNORED)  # the roles that several columns may have
@@ -60,7 +59,7 @@ class Layout:
         return self.sheet.header[column].lower() if role in (FEATURE, CARRIED) else role
 
 
-def read_layout(path: Path, options: DataOptions, progress: Progress = _UNWATCHED) -> Layout:
+def read_layout(path: Path, options: DataOptions, progress: Progress = UNWATCHED) -> Layout:
     """Reads a manifest, in which one column has the role `image`, or else a feature table."""
     expected = [*options.columns, *names.LABEL_NAMES, *(name for role in names.NAMES.values() for name in role)]
     sheet = read_sheet(path, expected, options.decimal, options.worksheet, progress)

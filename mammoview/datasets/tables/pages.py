@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mammoview.core.errors import InputError
+from mammoview.core.formats import check_bytes, unpacked_bytes
 from mammoview.datasets.options import WORKBOOK_SUFFIXES
 
 MAX_ROWS = 500_000
@@ -47,13 +48,8 @@ def check_size(path: Path, rows: int, columns: int) -> None:
             raise InputError(f"{path}: has more than the limit of {limit:,} {unit}.")
 
 
-def _check_bytes(path: Path, size: int, limit: int) -> None:
-    if size > limit:
-        raise InputError(f"{path}: holds {size >> 20:,} MB; the limit for such a table is {limit >> 20:,} MB.")
-
-
 def _text_pages(path: Path) -> Iterator[SheetPage]:
-    _check_bytes(path, path.stat().st_size, MAX_TEXT_BYTES)
+    check_bytes(path, path.stat().st_size, MAX_TEXT_BYTES, "text table")
     try:
         with path.open(encoding="utf-8-sig") as stream:
             start = stream.read(_CHUNK)
@@ -87,7 +83,7 @@ def _text_rows(path: Path, delimiter: str) -> Iterator[list[str]]:
 def _workbook_pages(path: Path) -> Iterator[SheetPage]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    _check_bytes(path, path.stat().st_size, MAX_WORKBOOK_BYTES)
+    check_bytes(path, path.stat().st_size, MAX_WORKBOOK_BYTES, "workbook")
     try:
         if zipfile.is_zipfile(path):
             _check_archive(path)
@@ -105,7 +101,7 @@ def _workbook_pages(path: Path) -> Iterator[SheetPage]:
 def _check_archive(path: Path) -> None:
     """A worksheet is read as a full grid, so one far cell costs as much as a full sheet."""
     with zipfile.ZipFile(path) as archive:
-        _check_bytes(path, sum(member.file_size for member in archive.filelist), MAX_WORKBOOK_BYTES)
+        check_bytes(path, unpacked_bytes(archive), MAX_WORKBOOK_BYTES, "workbook")
         for name in archive.namelist():
             with archive.open(name) as member:
                 extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))

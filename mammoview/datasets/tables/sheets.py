@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mammoview.core.errors import InputError
-from mammoview.core.progress import Progress
+from mammoview.core.progress import UNWATCHED, Progress
 from mammoview.core.spreadsheets import unguard_text
 from mammoview.datasets.options import Question
 from mammoview.datasets.tables.numerals import decimal_marks, is_number, parse_number, without_point
@@ -22,7 +22,6 @@ from mammoview.datasets.tables.totals import totals_among
 from mammoview.datasets.tables.vocabulary import is_missing
 from mammoview.datasets.wording import examples, name_key
 
-_UNWATCHED = Progress()
 _BLOCK_ROWS = 500
 _CELLS_SHOWING_THE_MARK = 20_000
 _JOINT = "\0"
@@ -193,7 +192,7 @@ def read_sheet(
     expected: Iterable[str] = (),
     decimal: str = "auto",
     worksheet: str = "",
-    progress: Progress = _UNWATCHED,
+    progress: Progress = UNWATCHED,
 ) -> Sheet:
     """`expected` are column names that help to tell the header from a title, and the table from a cover sheet."""
     keys = set(map(name_key, expected))

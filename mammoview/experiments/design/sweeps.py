@@ -50,9 +50,7 @@ class Sweep:
 
 def parameter_of(entry: Entry, axis: str) -> Parameter | None:
     """The entry's parameter that the axis varies, if any."""
-    if axis == SET.name or axis in RECIPE_AXES:
-        return None
-    return next((own for own in entry.parameters if axis in (own.name, f"{entry.name}.{own.name}")), None)
+    return None if axis == SET.name or axis in RECIPE_AXES else entry.parameter(axis)
 
 
 def offered_axes(methods: Iterable[Entry]) -> dict[str, Parameter]:
@@ -66,9 +64,8 @@ def offered_axes(methods: Iterable[Entry]) -> dict[str, Parameter]:
 
 def axis_parameter(axis: str, methods: Sequence[Entry]) -> Parameter:
     offered = offered_axes(methods)
-    found = offered.get(axis) or next(
-        filter(None, (parameter_of(one, axis) for one in (*methods, *FEATURE_SETS))), None
-    )
+    own = (parameter_of(one, axis) for one in (*methods, *FEATURE_SETS))
+    found = offered.get(axis) or next(filter(None, own), None)
     if found is None and any(isinstance(one, EstimatorEntry) and not one.is_available for one in methods):
         return OpenParameter(axis, axis, "", "")  # a stored run still opens without its estimator object
     if found is None:

@@ -1,9 +1,9 @@
 """Runs the same fits on a Dask cluster. Only each `Split`, the experiment's settings and the results travel."""
 
 import logging
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import AbstractContextManager, ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from queue import Empty, SimpleQueue
@@ -28,39 +28,36 @@ CONNECT_SECONDS = 5
 MAX_SUBMITTED = 2000
 
 
-class ClusterWorkers(AbstractContextManager["ClusterWorkers"]):
-    def __init__(self, run: Run, progress: Progress, address: str) -> None:
-        self._run, self._progress, self._address = run, progress, address.strip()
-        self._arrived: SimpleQueue[FitResult | Exception] = SimpleQueue()
-
-    def __enter__(self) -> "ClusterWorkers":
+@contextmanager
+def cluster_at(address: str, run: Run, progress: Progress) -> Iterator["Cluster"]:
+    """Connects to a scheduler, which drops the run's tasks when the connection is left."""
+    try:
+        import dask
+        import distributed
+    except ImportError as error:
+        raise InputError("A cluster needs MammoView's `cluster` extra, which is not installed.") from error
+    address, log = address.strip(), logging.getLogger("distributed.client")
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}), ExitStack() as cleanup:
+        cleanup.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)  # it would add tracebacks to the messages below
         try:
-            import dask
-            import distributed
-        except ImportError as error:
-            raise InputError("A cluster needs MammoView's `cluster` extra, which is not installed.") from error
-        with ExitStack() as cleanup:
-            cleanup.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}))
-            log = logging.getLogger("distributed.client")
-            cleanup.callback(log.setLevel, log.level)
-            log.setLevel(logging.CRITICAL)  # it would add tracebacks to the messages below
-            try:
-                # A client that is given a bad address hangs and prints tracebacks as it is collected.
-                distributed.comm.resolve_address(self._address)
-                client = distributed.Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
-            except (OSError, ValueError) as error:
-                raise InputError(f"Cannot reach a Dask scheduler at {self._address}: {error}") from error
-            self._client = cleanup.enter_context(client)
-            # As a task, each table goes to the scheduler once, which can hand it on when workers die or join.
-            self._splits = {
-                variant: client.submit(_receive, replace(self._run.split, values=table.values), pure=False)
-                for variant, table in self._run.variants.items()
-            }
-            self._cleanup = cleanup.pop_all()
-        return self
+            # A client that is given a bad address hangs and prints tracebacks as it is collected.
+            distributed.comm.resolve_address(address)
+            client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+        yield Cluster(cleanup.enter_context(client), address, run, progress)
 
-    def __exit__(self, *_: object) -> None:
-        self._cleanup.close()  # the scheduler drops the tasks of a client that has left
+
+class Cluster:
+    def __init__(self, client: Any, address: str, run: Run, progress: Progress) -> None:
+        self._client, self._address, self._run, self._progress = client, address, run, progress
+        self._arrived: SimpleQueue[FitResult | Exception] = SimpleQueue()
+        # As a task, each table goes to the scheduler once, which can hand it on when workers die or join.
+        self._splits = {
+            variant: client.submit(_receive, replace(run.split, values=table.values), pure=False)
+            for variant, table in run.variants.items()
+        }
 
     def results(self, fits: Sequence[Fit]) -> Generator[FitResult, None, None]:
         """In order of finishing."""
@@ -116,14 +113,10 @@ def _receive(split: Split) -> Split:
 def _fit_on_worker(split: Split, experiment: Experiment, fit: Fit, client_version: str) -> FitResult:
     if client_version != __version__:
         raise InputError(f"A worker has MammoView {__version__}, and this machine has {client_version}.")
-    _pin_threads()
-    return run_fit(split, experiment, fit, Progress(stop=_TaskDropped()))
-
-
-def _pin_threads() -> None:
-    """A worker without a nanny leaves BLAS and OpenMP their threads, which change the rounding."""
+    # A worker without a nanny leaves BLAS and OpenMP their threads, which change the rounding.
     use_serial_libraries()  # for the libraries that are not loaded yet
     threadpool_limits(1)
+    return run_fit(split, experiment, fit, Progress(stop=_TaskDropped()))
 
 
 class _TaskDropped(Event):

@@ -17,7 +17,7 @@ import sklearn
 from mammoview import __version__
 from mammoview.classifiers.catalog import CLASSIFIERS
 from mammoview.core.errors import InputError
-from mammoview.core.progress import Progress
+from mammoview.core.progress import UNWATCHED, Progress
 from mammoview.datasets.feature_table import FeatureTable
 from mammoview.experiments.design.plan import Point, method_at, plan_points
 from mammoview.experiments.design.settings import Experiment, positive_class
@@ -29,7 +29,6 @@ from mammoview.models.method import settings_of
 from mammoview.models.seen_rows import has_network_features, refuse_seen_rows
 from mammoview.reduction.catalog import REDUCERS
 
-_UNWATCHED = Progress()
 _UNSEEN_ONLY = "Leave them out with --unseen-only, or with 'Only patients new to the network' in the window."
 
 
@@ -38,7 +37,7 @@ def new_run(
     experiment: Experiment,
     test: FeatureTable | None = None,
     path: Path | None = None,
-    progress: Progress = _UNWATCHED,
+    progress: Progress = UNWATCHED,
     *,
     title: str = "",
     jobs: int = 1,

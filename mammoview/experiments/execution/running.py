@@ -1,16 +1,16 @@
 """Carries a run out, storing each fit as it finishes."""
 
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 
 from mammoview import __version__
 from mammoview.core.errors import Cancelled, InputError
 from mammoview.core.outputs import guard_output
 from mammoview.core.progress import Progress
-from mammoview.experiments.execution.cluster import ClusterWorkers
+from mammoview.experiments.execution.cluster import cluster_at
 from mammoview.experiments.execution.new_runs import versions, with_fits_of
 from mammoview.experiments.execution.run_progress import Watcher
-from mammoview.experiments.execution.workers import LocalWorkers
+from mammoview.experiments.execution.workers import local_results
 from mammoview.experiments.run import Run
 from mammoview.experiments.store import RUN_FILE, has_loose_fits, load_run, save_fit, save_run
 from mammoview.reduction.catalog import NO_REDUCTION, REDUCERS
@@ -50,11 +50,10 @@ def resume_run(run: Run, progress: Progress, *, jobs: int = 1, scheduler: str = 
         return run
     run = _noting_other_versions(run)
     watcher = Watcher(run, [*run.scoring_fits, *run.closing_fits], progress)
-    workers = ClusterWorkers(run, progress, scheduler) if scheduler else LocalWorkers(run, watcher, jobs)
-    with suppress(Cancelled), workers:
+    with suppress(Cancelled), cluster_at(scheduler, run, progress) if scheduler else nullcontext() as cluster:
         save_run(run)
         while fits := run.scoring_fits or run.closing_fits:
-            with closing(workers.results(fits)) as results:
+            with closing(cluster.results(fits) if cluster else local_results(run, watcher, jobs, fits)) as results:
                 for result in results:
                     save_fit(run, result)
                     run = run.with_results([result])

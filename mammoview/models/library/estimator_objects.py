@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mammoview.core.formats import MAX_UNPACKED_BYTES
+from mammoview.core.formats import MAX_UNPACKED_BYTES, unpacked_bytes
 
 # skops itself accepts scikit-learn's estimators, arrays and plain containers. These are added to them.
 _TREE = "sklearn.tree._tree.Tree"
@@ -36,7 +36,7 @@ def from_bytes(content: np.ndarray) -> Any:
 
     data = content.tobytes()
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.filelist) > MAX_UNPACKED_BYTES:
+        if unpacked_bytes(archive) > MAX_UNPACKED_BYTES:
             raise ValueError(f"it takes over {MAX_UNPACKED_BYTES >> 20:,} MB")
     if foreign := sorted(set(skops.get_untrusted_types(data=data)) - set(_ADDED_TYPES)):
         raise ValueError(f"it holds {', '.join(foreign)}, which a model file may not")

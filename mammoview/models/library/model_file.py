@@ -29,7 +29,7 @@ class _StoredHead:
     sets: tuple[str, ...]
     feature_names: tuple[str, ...]
     classes: tuple[str, ...]
-    method: Document
+    method: Document  # the parameters of a user's estimator may be of any type
     scaling: Scaling
     reducer: Document
     classifier: Document
@@ -80,7 +80,7 @@ def _store_head(head: Head) -> _StoredHead:
         head.sets,
         head.feature_names,
         pipeline.classes,
-        pipeline.method.to_document(),
+        as_document(pipeline.method),
         pipeline.scaling,
         states["reducer"],
         states["classifier"],
@@ -126,7 +126,7 @@ def _build_head(stored: _StoredHead) -> Head:
         _require_array(calibration.weights, classes, classes)
         _require_array(calibration.bias, classes)
         require_sound(0 < calibration.floor <= 1, "a calibration")
-    method = Method.from_document(stored.method)
+    method = Method(**stored.method)
     pipeline = restore_pipeline(method, stored.classes, stored.scaling, stored.reducer, stored.classifier)
     return Head(
         stored.target,
