@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mammoview.core.errors import InputError
+from mammoview.core.errors import InputError, explain
 from mammoview.core.labels import MARGINS, SHAPES
 from mammoview.imaging.geometry import Box
 
@@ -63,6 +63,18 @@ class Skipped:
 
     where: str
     reason: str
+
+    @classmethod
+    def after(cls, error: InputError | OSError, where: str) -> "Skipped":
+        return error.skipped if isinstance(error, BadCell) else cls(where, explain(error).removesuffix("."))
+
+
+class BadCell(InputError):
+    """A fault that spoils one row of a table only."""
+
+    def __init__(self, where: str, reason: str) -> None:
+        super().__init__(f"{where}: {reason}.")
+        self.skipped = Skipped(where, reason)
 
 
 @dataclass(frozen=True)

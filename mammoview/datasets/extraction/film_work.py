@@ -11,7 +11,7 @@ from functools import partial
 from itertools import islice, pairwise
 from typing import Any, TypeVar
 
-from mammoview.core.errors import InputError, explain
+from mammoview.core.errors import InputError
 from mammoview.core.parallel import map_in_order
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import ABSENT, Case, Skipped
@@ -120,7 +120,7 @@ def _work_on_image(
             film = film or Film(case, cache)
             results.append((position, work(film, case)))
         except (InputError, OSError) as error:
-            results.append((position, Skipped(case.id, explain(error).removesuffix("."))))
+            results.append((position, Skipped.after(error, case.id)))
     return results
 
 

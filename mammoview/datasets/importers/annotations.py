@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from mammoview.core.errors import InputError, explain
+from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import ABSENT, OWN_PATIENTS, Case, Collection, Skipped
 from mammoview.datasets.importers.boxes import RESCALED, are_shares, fitted, from_shares
-from mammoview.datasets.importers.discovery import files_in, patient_in, relative_name, stand_in_patient
+from mammoview.datasets.importers.discovery import files_in, images_by_name, patient_in, relative_name, stand_in_patient
 from mammoview.datasets.importers.importer import Importer, LabelMeanings
 from mammoview.datasets.options import DataOptions
 from mammoview.datasets.tables.vocabulary import translate_assessments, translate_splits
@@ -54,7 +54,7 @@ class ImageFinder:
     """Finds the images that files of boxes name, wherever they lie below the collection's folder."""
 
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self._root, self._by_name = root, cache(partial(images_by_name, root))
 
     def find(self, listed_in: Path, side: str, *names: str) -> Path:
         """The image whose path ends as the first possible name does, or else the path at which it is missed.
@@ -69,7 +69,7 @@ class ImageFinder:
             written = Path(name).parts
             found = [
                 image
-                for image in self._by_name.get(written[-1] if written else "", ())
+                for image in self._by_name().get(written[-1] if written else "", ())
                 if image.parts[-len(written) : -1] == written[:-1]
                 and (not side or side_named_in(image.parent, self._root) in ("", side))
             ]
@@ -77,14 +77,6 @@ class ImageFinder:
             if found and nearness.count(max(nearness)) == 1:
                 return found[nearness.index(max(nearness))]
         return self._root / names[0]
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[Path]]:
-        images: dict[str, list[Path]] = {}
-        for image in find_images([self._root]):
-            for name in {image.name, image.stem}:
-                images.setdefault(name, []).append(image)
-        return images
 
 
 def listed_sides(folder: Path) -> dict[str, str]:
@@ -126,7 +118,7 @@ def _read(annotations: Reader, path: Path, options: DataOptions, progress: Progr
             elif (box := fitted(mark.box, *mark.size, header) if mark.size else mark.box) != mark.box:
                 rescaled.append(name)
         except (InputError, OSError) as error:
-            skipped.append(Skipped(name, explain(error).removesuffix(".")))
+            skipped.append(Skipped.after(error, name))
             continue
         unknown += not (patient := mark.patient or patient_in(header))
         cases.append(

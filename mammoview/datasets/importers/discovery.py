@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -73,9 +72,10 @@ def relative_name(file: Path, root: Path) -> str:
     return (file.relative_to(root) if file.is_relative_to(root) else file).as_posix()
 
 
-def images_by_name(folder: Path) -> dict[str, Path]:
-    """The images in and below a folder by their names, with and without the ending. A name that two have is absent."""
-    images = find_images([folder.absolute()]) if folder.is_dir() else ()
-    names = [(name, image) for image in images for name in {image.name, image.stem}]
-    uses = Counter(name for name, _ in names)
-    return {name: image for name, image in names if uses[name] == 1}
+def images_by_name(folder: Path) -> dict[str, list[Path]]:
+    """The images in and below a folder by their names, with and without the ending."""
+    images: dict[str, list[Path]] = {}
+    for image in find_images([folder.absolute()]):
+        for name in {image.name, image.stem}:
+            images.setdefault(name, []).append(image)
+    return images

@@ -16,7 +16,6 @@ from mammoview.datasets.tables.column_roles import Layout, is_our_export
 from mammoview.datasets.tables.numerals import without_point
 from mammoview.datasets.tables.patient_question import ask_for_the_patient
 from mammoview.datasets.tables.row_labels import RowLabels
-from mammoview.datasets.tables.sheets import BadCell
 from mammoview.datasets.tables.table_file import with_recipe_file
 from mammoview.datasets.wording import examples, name_key, without_side_and_view
 
@@ -71,11 +70,11 @@ def _bad_rows(layout: Layout, labels: RowLabels, values: np.ndarray, options: Da
     for column in layout.columns(FEATURE):
         for row, reason in sheet.numbers(column).faults.items():
             if row not in faults:
-                faults[row], culprits[row] = BadCell(sheet.where(row, column), reason), sheet.header[column]
+                faults[row], culprits[row] = Skipped(sheet.where(row, column), reason), sheet.header[column]
     for row in np.flatnonzero(np.isnan(values).all(axis=1)).tolist():
         if row not in culprits or (values.shape[1] > 1 and not re.search(r"\d", faults[row].reason)):  # a remark
             culprits.pop(row, None)
-            faults[row] = BadCell(sheet.where(row), "it gives no feature")
+            faults[row] = Skipped(sheet.where(row), "it gives no feature")
     first = min((row for row in faults if row in culprits or np.isfinite(values[row]).any()), default=None)
     if first is not None and not options.skip_bad_rows:
         flags = "Mend it, or choose to skip bad rows (--skip-bad-rows)"
@@ -83,8 +82,8 @@ def _bad_rows(layout: Layout, labels: RowLabels, values: np.ndarray, options: Da
         if title := culprits.get(first):
             flags += f" or to leave the column out (--column {shlex.quote(f'{title}={IGNORED}')})"
             answers[f"Leave '{title}' out"] = {"columns": {title: IGNORED}}
-        raise Question(str(faults[first]), f"{flags}.", answers)
-    return {row: Skipped(fault.where, fault.reason) for row, fault in sorted(faults.items())}
+        raise Question(f"{faults[first].where}: {faults[first].reason}.", f"{flags}.", answers)
+    return dict(sorted(faults.items()))
 
 
 def _count_gaps(table: FeatureTable) -> list[str]:

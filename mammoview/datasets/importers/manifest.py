@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from mammoview.core.errors import InputError, explain
+from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
-from mammoview.datasets.cases import NO_PATIENT, OWN_PATIENTS, Case, Collection, Skipped
+from mammoview.datasets.cases import NO_PATIENT, OWN_PATIENTS, BadCell, Case, Collection, Skipped
 from mammoview.datasets.importers.boxes import RESCALED
 from mammoview.datasets.importers.discovery import header_if_readable, images_by_name, patient_in, stand_in_patient
 from mammoview.datasets.importers.lesions import distinct_lesions, side_of
@@ -18,7 +18,7 @@ from mammoview.datasets.tables.column_roles import Layout, find_image, read_layo
 from mammoview.datasets.tables.identities import pseudonyms
 from mammoview.datasets.tables.patient_question import ask_for_the_patient
 from mammoview.datasets.tables.row_labels import RowLabels
-from mammoview.datasets.tables.sheets import BadCell, Row
+from mammoview.datasets.tables.sheets import Row
 from mammoview.datasets.tables.vocabulary import is_missing
 from mammoview.datasets.wording import examples
 from mammoview.imaging.header import ASPECT_RANGE, MAX_FRAMES, Header
@@ -42,12 +42,11 @@ def read_manifest(layout: Layout, options: DataOptions, progress: Progress) -> C
         try:
             case = _image_case(layout, row, images)
             box = boxes.read(row, partial(read_header, case.image))
-            if position in labels.faults:
-                raise labels.faults[position]
-        except BadCell as fault:
-            skipped.append(Skipped(fault.where, fault.reason))
         except (InputError, OSError) as error:
-            skipped.append(Skipped(sheet.where(row), explain(error).removesuffix(".")))
+            skipped.append(Skipped.after(error, sheet.where(row)))
+            continue
+        if position in labels.faults:
+            skipped.append(labels.faults[position])
         else:
             text = {name: column[position] for name, column in labels.columns.items()}
             own = {field: text.pop(field, "") for field in _FIELDS}
@@ -82,7 +81,7 @@ def _image_files(layout: Layout) -> dict[str, Path]:
     cells = list(dict.fromkeys(filter(None, sheet.column(layout.roles.index("image")))))
     found = {cell: image for cell in cells if (image := find_image(sheet, cell))}
     if not found and not any("/" in cell or "\\" in cell for cell in cells):
-        found = images_by_name(sheet.path.parent)
+        found = {name: image for name, (image, *others) in images_by_name(sheet.path.parent).items() if not others}
     # A row whose image is absent stays a case, so that predictions keep their places.
     return {cell: found.get(cell, sheet.path.parent / cell) for cell in cells}
 

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from mammoview.core.errors import InputError
+from mammoview.datasets.cases import BadCell
 from mammoview.datasets.importers.boxes import are_shares, fitted, from_shares
 from mammoview.datasets.options import BOX_ROLES, CORNER_AND_SIZE, CORNERS, DataOptions, Question, box_form
 from mammoview.datasets.tables.column_names import LABEL_KEYS
 from mammoview.datasets.tables.column_roles import Layout
-from mammoview.datasets.tables.sheets import BadCell, Row
+from mammoview.datasets.tables.sheets import Row
 from mammoview.datasets.tables.vocabulary import is_missing
 from mammoview.datasets.wording import name_key
 from mammoview.imaging.geometry import Box

@@ -26,7 +26,7 @@ def holds_numbers(sheet: Sheet, column: int) -> bool:
 
 
 def is_measured(sheet: Sheet, column: int) -> bool:
-    """Whether a column holds numbers that no id could be."""
+    """Whether a column holds numbers with decimals."""
     return not all_whole(sheet.numbers(column).values) and holds_numbers(sheet, column)
 
 

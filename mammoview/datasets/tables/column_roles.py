@@ -3,7 +3,7 @@
 import re
 import shlex
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,11 +65,7 @@ def read_layout(path: Path, options: DataOptions, progress: Progress = UNWATCHED
     sheet = read_sheet(path, expected, options.decimal, options.worksheet, progress)
     if not len(sheet):
         raise InputError(f"{path}: has a header but no rows.")
-    roles, question = _roles_by_header(sheet, _chosen_roles(sheet, options.columns))
-    notes = [*sheet.notes, *_absent_columns(sheet, options.columns, set(roles.values()))]
-    if options.target and (target := sheet.find(options.target)) is not None:
-        roles.setdefault(target, CARRIED)
-    roles = _roles_by_pattern(sheet, options.columns) | roles
+    roles, notes, question = _roles_by_name(sheet, options)
     owner = next((column for role in ("patient", "image") for column in roles if roles[column] == role), None)
     patients = len(sheet) if owner is None else len(set(sheet.column(owner)))
     wanted = set().union(*(matching(sheet.header, pattern) for pattern in options.features))
@@ -104,26 +100,24 @@ def find_image(sheet: Sheet, cell: str) -> Path | None:
     return None
 
 
-def _chosen_roles(sheet: Sheet, choices: Mapping[str, str]) -> dict[int, str]:
-    if unknown := set(choices.values()) - set(ROLES):
-        raise InputError(f"'{min(unknown)}' is no role of a column. Choose from: {', '.join(ROLES)}.")
-    return {column: role for title, role in choices.items() if (column := sheet.find(title)) is not None}
-
-
-def _roles_by_pattern(sheet: Sheet, choices: Mapping[str, str]) -> dict[int, str]:
-    """Of two patterns that fit, the later wins. A pattern never takes the patient or a label from its role."""
-    patterns = [(title, role) for title, role in choices.items() if role in _MANY and sheet.find(title) is None]
-    return {column: role for pattern, role in patterns for column in matching(sheet.header, pattern)}
-
-
-def _absent_columns(sheet: Sheet, choices: Mapping[str, str], filled: set[str]) -> Iterator[str]:
-    """Pooled sheets share one set of choices, so an absent column is a fault only if its role stays empty."""
-    for title, role in choices.items():
-        if sheet.find(title) is None:
-            if role in _MANY and not matching(sheet.header, title):
-                yield f"{sheet.path.name} has no column '{title}'."
-            elif role not in (*_MANY, *filled):
-                raise InputError(f"{sheet.path}: has no column '{title}' to take as the {role}.")
+def _roles_by_name(sheet: Sheet, options: DataOptions) -> tuple[dict[int, str], list[str], Question | None]:
+    """The roles that the user chose or a header tells. A pattern never takes a column from those; a later one wins."""
+    if unknown := set(options.columns.values()) - set(ROLES):
+        raise InputError(f"'{min(unknown)}' is not a role of a column. Choose from: {', '.join(ROLES)}.")
+    chosen = {column: role for title, role in options.columns.items() if (column := sheet.find(title)) is not None}
+    roles, question = _roles_by_header(sheet, chosen)
+    if options.target and (target := sheet.find(options.target)) is not None:
+        roles.setdefault(target, CARRIED)
+    by_pattern, notes = {}, list(sheet.notes)
+    for title, role in options.columns.items():
+        if sheet.find(title) is not None:
+            continue
+        if role in _MANY:
+            by_pattern |= dict.fromkeys(columns := matching(sheet.header, title), role)
+            notes += [] if columns else [f"{sheet.path.name} has no column '{title}'."]
+        elif role not in roles.values():  # pooled sheets share their choices, so another column may fill the role
+            raise InputError(f"{sheet.path}: has no column '{title}' to take as the {role}.")
+    return by_pattern | roles, notes, question
 
 
 def _roles_by_header(sheet: Sheet, chosen: Mapping[int, str]) -> tuple[dict[int, str], Question | None]:

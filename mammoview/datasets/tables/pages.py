@@ -22,6 +22,7 @@ MAX_TEXT_BYTES = 2**30
 MAX_WORKBOOK_BYTES = 2**28
 HEADER_SEARCH_ROWS = 40
 _CHUNK = 2**20
+_split = partial(csv.reader, skipinitialspace=True)
 
 
 class SheetPage(NamedTuple):
@@ -60,19 +61,15 @@ def _text_pages(path: Path) -> Iterator[SheetPage]:
         raise InputError(f'{path}: is not UTF-8 text. Save the table as "CSV UTF-8" or as an Excel workbook.') from None
     for delimiter in ",;\t|":
         with suppress(csv.Error):  # a wide table, split at the wrong delimiter, overruns the limit of a cell
-            rows = list(islice(_split(io.StringIO(start), delimiter), HEADER_SEARCH_ROWS))
+            rows = list(islice(_split(io.StringIO(start), delimiter=delimiter), HEADER_SEARCH_ROWS))
             yield SheetPage(rows, partial(_text_rows, path, delimiter), max(length, 1), delimiter=delimiter)
-
-
-def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
 def _text_rows(path: Path, delimiter: str) -> Iterator[list[str]]:
     with path.open(encoding="utf-8-sig") as stream:
         number = 0
         try:
-            for number, cells in enumerate(_split(stream, delimiter), 1):
+            for number, cells in enumerate(_split(stream, delimiter=delimiter), 1):
                 if any(cell.count("\n") > 1 and cell.count(delimiter) >= len(cells) for cell in cells[-1:]):
                     raise InputError(f"{path}, row {number}: a quote is never closed.")
                 yield cells

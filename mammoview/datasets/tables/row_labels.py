@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from mammoview.datasets.cases import Skipped
 from mammoview.datasets.options import CARRIED, SHARED_ROLES, DataOptions
 from mammoview.datasets.tables.column_roles import Layout
 from mammoview.datasets.tables.identities import names_among, pseudonyms
-from mammoview.datasets.tables.sheets import BadCell
 from mammoview.datasets.tables.vocabulary import (
     Translation,
     is_missing,
@@ -24,7 +24,7 @@ class RowLabels:
         self._layout = layout
         self.columns: dict[str, list[str]] = {}
         self.translations: dict[str, dict[str, str | None]] = {}  # None for a cell that is not understood
-        self.faults: dict[int, BadCell] = {}
+        self.faults: dict[int, Skipped] = {}
         self.notes = list(layout.notes)
         for column, role in enumerate(layout.roles):
             if role in (*SHARED_ROLES, CARRIED) and role != "id":
@@ -37,7 +37,7 @@ class RowLabels:
         self.columns[name] = [translation.get(cell, "") for cell in cells]
         for position, cell in enumerate(cells):
             if cell not in translation:
-                self.faults.setdefault(position, BadCell(sheet.where(position, column), _fault(name, cell)))
+                self.faults.setdefault(position, Skipped(sheet.where(position, column), _fault(name, cell)))
         if name in ("density", "assessment"):
             self.translations[name] = {cell: translation.get(cell) for cell in sorted(set(cells) - {""})}
             rows = zip(sheet.row_numbers, cells, strict=True)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ import numpy as np
 from mammoview.core.errors import InputError
 from mammoview.core.progress import UNWATCHED, Progress
 from mammoview.core.spreadsheets import unguard_text
+from mammoview.datasets.cases import BadCell
 from mammoview.datasets.options import Question
 from mammoview.datasets.tables.numerals import decimal_marks, is_number, parse_number, without_point
 from mammoview.datasets.tables.pages import MAX_COLUMNS, SheetPage, check_size, pages_of
@@ -45,14 +46,6 @@ class Numbers(NamedTuple):
     faults: dict[int, str]
 
 
-class BadCell(InputError):
-    """A fault that spoils one row only."""
-
-    def __init__(self, where: str, reason: str) -> None:
-        super().__init__(f"{where}: {reason}.")
-        self.where, self.reason = where, reason
-
-
 class Sheet:
     """The rows under a header, stripped and none of them empty. Iterate over them, or take a `column` at a time.
 
@@ -63,6 +56,9 @@ class Sheet:
         self.path, self._page, self._decimal = path, page, decimal
         titles = _cleaned(page.start[header_index])
         self.header = tuple(" ".join(title.split()) or f"unnamed {column}" for column, title in enumerate(titles, 1))
+        self._by_key: dict[str, list[int]] = {}
+        for column, title in enumerate(self.header):
+            self._by_key.setdefault(name_key(title), []).append(column)
         self.flags = _orange_flags(page.start[header_index + 1 : header_index + 3])
         self.notes: list[str] = []
         self.row_numbers: list[int] = []
@@ -129,22 +125,14 @@ class Sheet:
                 values = np.array(["nan" if is_missing(cell) else cell for cell in plain], float)
                 if not np.isinf(values).any():
                     return Numbers(values, {})
-        known: dict[str, float] = {}
-        reasons: dict[str, str] = {}
-        for cell in set(cells):
+        known, reasons = {}, {}
+        for cell in filterfalse(is_missing, set(cells)):
             try:
-                known[cell] = math.nan if is_missing(cell) else self._parse(cell)
+                known[cell] = self._parse(cell)
             except ValueError as error:
                 reasons[cell] = str(error)
         faults = {position: reasons[cell] for position, cell in enumerate(cells) if cell in reasons}
         return Numbers(np.array([known.get(cell, math.nan) for cell in cells]), faults)
-
-    @cached_property
-    def _by_key(self) -> dict[str, list[int]]:
-        columns: dict[str, list[int]] = {}
-        for column, title in enumerate(self.header):
-            columns.setdefault(name_key(title), []).append(column)
-        return columns
 
     @cached_property
     def _decimal_mark(self) -> str | None:
