@@ -109,7 +109,7 @@ class FeatureTable:
         table, labels = self.take(rows), labels[rows]
         if len(table) < len(self):
             unlabelled = examples([self.ids[row] for row in np.setdiff1d(range(len(self)), rows)])
-            table = table.noting(f"Left out, for want of a label for '{target}': {unlabelled}.")
+            table = table.noting(f"Left out because they have no label for '{target}': {unlabelled}.")
         if features is not None:
             return table.select(features), labels
         screened = table._screened(target, labels)
@@ -118,7 +118,7 @@ class FeatureTable:
         columns = {**table.columns, **{name: table.labels(name) for name in sorted(coded)}}
         found = confounders(target, labels, columns, table.groups())
         notes = [
-            f"Confounded by the column '{name}': it all but fixes the label, so a method can score by recognising it."
+            f"Confounded by the column '{name}': it predicts the label almost perfectly, so scores may be too high."
             for name in found
         ]
         return replace(screened, confounders=found).noting(*notes, *one_source_notes(labels, table.columns)), labels

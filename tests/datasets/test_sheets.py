@@ -96,7 +96,7 @@ def test_decimal_commas_without_any_known_column(tmp_path):
         ("-12.5", "low", "row 4, column 'mean': 'low' is not a number"),
         ("-12.5", "1_2", "row 4, column 'mean': '1_2' is not a number"),
         ("-12.5", "-inf", "row 4, column 'mean': '-inf' is not a finite number"),
-        ("benign", "bening", "row 4, column 'assessment': 'bening' is no assessment"),
+        ("benign", "bening", "row 4, column 'assessment': 'bening' is not a known assessment"),
         (",12,", ",,", "row 4, column 'patient': the patient is missing"),
     ],
 )

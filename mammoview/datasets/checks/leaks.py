@@ -7,7 +7,7 @@ import numpy as np
 from mammoview.core.labels import ABNORMAL, NORMAL, TARGETS, in_reading_order
 from mammoview.datasets.tables.vocabulary import translate_assessments
 
-COPY_OF_LABEL = "the label is all but copied there"
+COPY_OF_LABEL = "it is almost a copy of the label"
 ORIGINS = ("source", "site")
 _MIN_ROWS = 12  # with fewer, honest features look like these by chance
 _MAX_CODES = 30

@@ -131,7 +131,7 @@ def _check_patches(data: Collection, identities: dict[int, _Identity]) -> dict[i
             "Give a manifest with boxes, or --images crops to take each whole image as a patch.",
             {"Take each whole image as a patch": {"images": "crops"}},
         )
-    reasons |= dict.fromkeys(films, "a whole film without a box is no ready patch")
+    reasons |= dict.fromkeys(films, "it is a whole film without a box, not a ready patch")
     return {row: Skipped(data.cases[row].id, reason) for row, reason in sorted(reasons.items())}
 
 

@@ -108,7 +108,7 @@ def _roles_by_name(sheet: Sheet, options: DataOptions) -> tuple[dict[int, str], 
     roles, question = _roles_by_header(sheet, chosen)
     if options.target and (target := sheet.find(options.target)) is not None:
         roles.setdefault(target, CARRIED)
-    by_pattern, notes = {}, list(sheet.notes)
+    by_pattern, notes = dict[int, str](), list(sheet.notes)
     for title, role in options.columns.items():
         if sheet.find(title) is not None:
             continue
@@ -202,8 +202,11 @@ def _role_by_content(sheet: Sheet, column: int, patients: int, *, manifest: bool
             return CARRIED, ""
     if is_category(values, patients) or (name_key(title) in names.KEPT_KEYS and len(values) <= MAX_CLASSES):
         is_label = name_key(title) in names.LABEL_KEYS
-        return CARRIED, "" if manifest or is_label else "not used as a feature, but carried along as a category"
-    return IGNORED, "not used as a feature, nor stored: values so varied may be ids or names"
+        return CARRIED, "" if manifest or is_label else "kept as a category, not as a feature"
+    return (
+        IGNORED,
+        "not used as a feature, and not stored: so many different values may be ids or names",
+    )
 
 
 def _check_distinct(layout: Layout) -> None:

@@ -36,9 +36,7 @@ def decimal_marks(cells: Sequence[str]) -> list[str]:
     """The marks that some cell uses in a way that cannot be a separator of thousands."""
 
     def proves(mark: str, cell: str) -> bool:
-        return (
-            mark in cell and not _EITHER.fullmatch(cell) and is_number(cell) and mark in _ungrouped(_usual_signs(cell))
-        )
+        return mark in cell and not _EITHER.fullmatch(cell) and is_number(cell) and mark in _ungrouped(cell)
 
     return [mark for mark in ".," if any(proves(mark, cell) for cell in cells)]
 
@@ -64,5 +62,6 @@ def _usual_signs(cell: str) -> str:
 
 
 def _ungrouped(cell: str) -> str:
+    cell = _usual_signs(cell)
     grouped = _GROUPED.fullmatch(cell)
     return cell.replace(grouped["group"], "") if grouped else cell

@@ -68,4 +68,4 @@ class RowLabels:
 def _fault(role: str, cell: str) -> str:
     if role == "patient":
         return "the patient is missing, so the row could land on both sides of a split"
-    return f"'{cell}' is no {role} that is known. Correct it, or say what it means (--{role} '{cell}=...')"
+    return f"'{cell}' is not a known {role}. Correct it, or say what it means (--{role} '{cell}=...')"

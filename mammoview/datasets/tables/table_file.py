@@ -114,7 +114,7 @@ def with_recipe_file(table: FeatureTable, path: Path) -> FeatureTable:
 
     table = replace(
         table,
-        name=f"{saved.name} ({table.name})",
+        name=table.name if saved.name == path.stem else f"{saved.name} ({table.name})",
         credit=saved.credit,
         feature_names=names,
         columns={name: in_order(column) for name, column in saved.columns.items()} | own_columns,

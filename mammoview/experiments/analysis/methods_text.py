@@ -150,7 +150,7 @@ class _Writer:
                 "classifier within the training cases."
             )
         if run.table.confounders:
-            text += f" The label was all but fixed by {_listed(run.table.confounders)}, so the results are confounded."
+            text += f" The results are confounded: {_listed(run.table.confounders)} almost determined the label."
         return text
 
     def statistics(self, importance: bool) -> str:

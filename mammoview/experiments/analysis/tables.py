@@ -8,7 +8,7 @@ from mammoview.core.catalog import Value
 from mammoview.core.spreadsheets import write_csv
 from mammoview.experiments.analysis.held_out_predictions import Details, GroupScore
 from mammoview.experiments.analysis.importance import Fall, Importance
-from mammoview.experiments.analysis.scores import RunSummary
+from mammoview.experiments.analysis.scores import NOT_DISTINGUISHABLE, RunSummary
 from mammoview.experiments.design.plan import REDUCER, D, Flaw, Point, axis_title, value_title
 from mammoview.experiments.design.sweeps import SET, value_text
 from mammoview.experiments.run import SCORE, VALIDITY_INDICES, Run
@@ -39,10 +39,11 @@ def _finding(run: Run, summary: RunSummary) -> str:
     if overall.candidates == 1:
         text = f"{overall.best.title}: {score}."
     else:
-        text = f"Best: {overall.best.title}. {score}, corrected for choosing among {overall.candidates:,} points."
+        text = f"Best: {overall.best.title}. {score}, corrected for choosing among all {overall.candidates:,} points."
     if run.table.confounders:
-        return f"{text} The result is confounded: {', '.join(run.table.confounders)} all but fixes the label."
-    text += f" Against guessing ({run.baseline:.3f}): {overall.against_baseline.verdict}."
+        return f"{text} The result is confounded: {', '.join(run.table.confounders)} almost determines the label."
+    verdict = overall.against_baseline.verdict
+    text += f" That is {verdict} {'from' if verdict == NOT_DISTINGUISHABLE else 'than'} guessing ({run.baseline:.3f})."
     pairs = [pair for pair in summary.comparisons if pair.second and overall.best in (pair.first, pair.second)]
     if pairs:
         beaten = sum(pair.first == overall.best and pair.verdict == "better" for pair in pairs)
@@ -155,7 +156,7 @@ def _methods(run: Run, summary: RunSummary) -> Table:
     return Table(
         "Methods",
         f"Ranked by {run.measure_title()}, and corrected for choosing each method's best point; 95% intervals by "
-        f"{run.unit}. Guessing scores {run.baseline:.3f}.",
+        f"{run.unit}. Guessing scores {run.baseline:.3f}. AUPRC and F-measure are means over the classes.",
         (
             *("Method", "Best d", *(f"Best {name}" for name in _swept_names(run))),
             *(METRICS[name] for name in metrics),
@@ -299,8 +300,15 @@ def _swept_names(run: Run) -> list[str]:
     return [name for name in run.experiment.swept_values if name != SET.name]
 
 
+class _Setting(float):
+    """A swept number. It is shown as it was given, not to a score's three decimals."""
+
+    def __format__(self, _style: str) -> str:
+        return value_text(float(self))
+
+
 def _place(run: Run, point: Point) -> tuple[Cell, ...]:
     def cell(value: Value | None) -> Cell:
-        return value_text(value) if isinstance(value, bool) else value
+        return value_text(value) if isinstance(value, bool) else _Setting(value) if isinstance(value, float) else value
 
     return point.method_title, point.dim, *(cell(point.at(name)) for name in _swept_names(run))

@@ -117,7 +117,7 @@ def precision_recall_figure(details: Details) -> Figure:
     area = f"AUPRC {details.metrics['auprc']:.3f}, mean over classes"
     if len(details.curves) == 1:  # the mean would flatter a rare class
         recall, precision = details.curves[0].precision_recall
-        area = f"average precision {np.diff(recall) @ precision[1:]:.3f}"
+        area = f"average precision for '{details.curves[0].label}' {np.diff(recall) @ precision[1:]:.3f}"
     return Figure(f"Precision and recall ({area})", details.title, x, y, curves)
 
 

@@ -1,9 +1,10 @@
 """A model's card in words, for the terminal and the window alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from mammoview.features.catalog import FEATURE_SETS
 from mammoview.models.model import FeatureModel, Model, ThreeHeadModel
 from mammoview.reviews.suspicion import LEVELS, LEVELS_START_AT
 
@@ -56,21 +57,25 @@ def _method_lines(model: Model) -> Iterator[str]:
     for head in model.heads:
         yield (
             f"{head.target.capitalize()} ({', '.join(head.classes)}): {len(head.feature_names):,} features"
-            f"{' of ' + ' + '.join(head.sets) if head.sets else ''}; {head.pipeline.method.title}."
+            f"{_set_titles(head.sets)}; {head.pipeline.method.title}."
         )
     if isinstance(model, ThreeHeadModel):
         thresholds = model.malignancy.thresholds
         yield (
-            f"`predict` marks a call as uncertain unless a lesion's chance is below {thresholds.normal_below:.1%}, or "
-            f"that of its being malignant is below {thresholds.benign_below:.0%} or above "
-            f"{thresholds.malignant_above:.0%}."
+            f"`predict` calls an ROI normal with confidence below a {thresholds.normal_below:.1%} chance of a lesion. "
+            f"It calls a lesion benign with confidence below a {thresholds.benign_below:.0%} chance of malignancy, and "
+            f"malignant above {thresholds.malignant_above:.0%}. It marks every other call as uncertain."
         )
     yield _recipe_line(model)
 
 
+def _set_titles(sets: Sequence[str]) -> str:
+    return f" ({' + '.join(FEATURE_SETS[name].title for name in sets)})" if sets else ""
+
+
 def _recipe_line(model: FeatureModel) -> str:
     if not (recipe := model.recipe):
-        return "No recipe: the model predicts on feature tables only."
+        return "It does not know how its features were computed, so it predicts on feature tables only."
     return (
         f"Patches of {recipe.size} × {recipe.size} pixels, with a margin of {recipe.margin:.0%} on each side, at least "
         f"{recipe.minimum_mm:g} mm wide, {'normalised' if recipe.normalise else 'not normalised'}."

@@ -66,8 +66,8 @@ def model_from_pipeline(
         name=name or f"{method.title} on {table.name}",
         data=(describe_data(table.name, rows),),
         credit=table.credit,
-        validation="Not measured on unseen cases, and so not calibrated. `mammoview train --folds 5` does both.",
-        limits=("It has been tested on no other data than that named here.", *_confounding(rows)),
+        validation="It has not been tested on unseen cases or calibrated. `mammoview train --folds 5` does both.",
+        limits=("It has been tested only on the data named here.", *_confounding(rows)),
     )
     folds = min(default_folds(method) if folds is None else folds, len(set(rows.patients)))
     if folds:
@@ -96,10 +96,8 @@ def describe_data(name: str, rows: FeatureTable) -> str:
 
 
 def _confounding(rows: FeatureTable) -> list[str]:
-    advice = "so the model may have learned that and not the lesion."
-    return [
-        f"Its scores are confounded: the column {name} all but fixes the label, {advice}" for name in rows.confounders
-    ]
+    advice = "so the model may have learned that column and not the lesion."
+    return [f"Its scores are confounded: '{name}' almost determines the label, {advice}" for name in rows.confounders]
 
 
 def _cross_validate(

@@ -52,7 +52,7 @@ class Scorer:
         drawn = ((generator.random((len(truth), 1)) > cumulative).sum(axis=1) for _ in range(RESAMPLES))
         limit = np.quantile([calibration_error(labels, probabilities) for labels in drawn], 0.95)
         yield Score(self.group, "Calibration error", calibration_error(truth, probabilities), None, None, len(truth))
-        yield Score(self.group, "Its limit if perfectly calibrated", float(limit), None, None, len(truth))
+        yield Score(self.group, "Calibration error that chance stays below", float(limit), None, None, len(truth))
 
 
 def track_record(chances: np.ndarray, cancers: np.ndarray) -> dict[str, TrackRecord]:

@@ -76,13 +76,13 @@ def _call_scores(group: str, abnormal: NestedFolds, malignant: NestedFolds) -> I
     scorer, assessments = Scorer(group, task.table.groups()), np.where(task.judged, task.column("assessment"), "")
     for kind, truth in (("Cancers", MALIGNANT), ("Normals", NORMAL)):
         for source, rows in _by_source(task).items():
-            name = f"{kind} shown as plainly normal, {source}"
+            name = f"{kind} called normal with confidence, {source}"
             yield from scorer.share(name, shown == NORMAL, rows & (assessments == truth))
     for kind, truth in (("Cancers", MALIGNANT), ("Benign lesions", BENIGN)):
         for call in (MALIGNANT, BENIGN):
-            yield from scorer.share(f"{kind} shown as plainly {call}", shown == call, assessments == truth)
-    yield from scorer.share("Cancers that lean to normal", likeliest == NORMAL, assessments == MALIGNANT)
-    yield from scorer.share("Lesions shown as uncertain", ~plain, np.isin(assessments, (BENIGN, MALIGNANT)))
+            yield from scorer.share(f"{kind} called {call} with confidence", shown == call, assessments == truth)
+    yield from scorer.share("Cancers whose likeliest class is normal", likeliest == NORMAL, assessments == MALIGNANT)
+    yield from scorer.share("Lesions called uncertain", ~plain, np.isin(assessments, (BENIGN, MALIGNANT)))
 
 
 def _abnormal_scores(nested: NestedFolds) -> Iterator[Score]:

@@ -28,9 +28,9 @@ from mammoview.validation.folds import patient_folds
 _LEAST_SHARE = 0.1  # of benign and of malignant, in a source that the malignant head learns from
 _TITLES = ("Density", "Abnormal or not", "Malignant or benign", "The same, for ready patches")
 _LIMITS = (
-    "Normal describes the ROI, never the exam.",
+    "A call of normal applies to the ROI only, not to the whole exam.",
     "It learned from as many lesions as normals, so its percentages are not the patient's risk of cancer.",
-    "It has been tested on no other data than that named here.",
+    "It has been tested only on the data named here.",
 )
 
 
