@@ -94,7 +94,8 @@ def evaluate(
     def table_of(source: Data, usual_sets: Sequence[str]) -> FeatureTable:
         cases = read(source, {"target": target, **reading}, jobs)
         if isinstance(cases, Collection):
-            return first_table(experiment, cases, sets or usual_sets, Recipe(), jobs, Progress())
+            patterns = reading.get("features", ())
+            return first_table(experiment, patterns, cases, sets or usual_sets, Recipe(), jobs, Progress())
         return with_sets(cases, sets) if sets else cases
 
     with threadpool_limits(1):  # as in the application, whose results these then equal

@@ -90,6 +90,6 @@ def tables_from(
     """The table and the test set. `sets` are extracted from images when the user names none."""
     from mammoview.experiments.design.variants import first_table
 
-    extract = partial(first_table, experiment)
+    extract = partial(first_table, experiment, arguments.features)
     table = table_from(arguments, progress, None, sets, extract)
     return table, arguments.test and table_from(arguments, progress, arguments.test, table.sets or sets, extract)

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mammoview.api import evaluate
 from mammoview.datasets.tables.table_file import save_table
 from tests.support.collections import write_patches
 from tests.support.experiments import make_table
@@ -184,3 +185,10 @@ def test_a_name_to_hide_must_be_in_some_figure(cli, table, tmp_path):
     assert "goes with --figure" in cli(*command, "--hide", "PCA").err
     assert cli(*command, *figures, "--hide", "PCA").code == 0
     assert "PCA</text>" not in (tmp_path / "curves.svg").read_text()
+
+
+def test_patterns_of_features_are_never_ignored_on_images(cli, tmp_path):
+    manifest, reading = write_patches(tmp_path, 24), {"features": ("glcm_*",), "folds": 2}
+    assert ", 22 features" in repr(evaluate(manifest, "assessment", **reading))
+    result = cli("evaluate", manifest, "--target", "assessment", "--features", "glcm_*", "--sweep", "size", 32, 64)
+    assert (result.code, "--features cannot be combined" in result.err) == (2, True)

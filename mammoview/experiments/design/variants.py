@@ -34,11 +34,23 @@ def variants_of(experiment: Experiment) -> list[Swept]:
 
 
 def first_table(
-    experiment: Experiment, collection: Collection, sets: Sequence[str], recipe: Recipe, jobs: int, progress: Progress
+    experiment: Experiment,
+    patterns: Sequence[str],
+    collection: Collection,
+    sets: Sequence[str],
+    recipe: Recipe,
+    jobs: int,
+    progress: Progress,
 ) -> FeatureTable:
-    """The table of the first variant, with only the cases that all variants can describe. The others get cached."""
-    settings = dict.fromkeys(variant_settings(sets, recipe, variant) for variant in variants_of(experiment))
-    return to_tables(collection, list(settings), jobs, progress)[0]
+    """The table of the first variant, with only the cases that all variants can describe. The others get cached.
+
+    With `patterns`, it has only the features that fit them.
+    """
+    variants = variants_of(experiment)
+    if patterns and variants != [()]:
+        raise InputError("--features cannot be combined with a sweep of the images' features. Use --sweep set PATTERN.")
+    settings = dict.fromkeys(variant_settings(sets, recipe, variant) for variant in variants)
+    return to_tables(collection, list(settings), jobs, progress)[0].matching(patterns)
 
 
 def variant_tables(
