@@ -35,6 +35,7 @@ class Case:
     placement: str = ""  # RANDOM or LESION_LIKE, where the product chose the box
     frame: int = 0
     spacing_mm: float | None = None  # across a pixel, for a file that does not say
+    rescaled: bool = False  # the box was drawn on a picture of another size
 
     @property
     def margin(self) -> str:

@@ -1,13 +1,13 @@
 """From the paths that a user gives to one collection or table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from mammoview.core.errors import InputError
 from mammoview.core.progress import UNWATCHED, Progress
-from mammoview.datasets.cases import Collection, distinct_ids, nothing_usable
+from mammoview.datasets.cases import NO_PATIENT, OWN_PATIENTS, Case, Collection, distinct_ids, nothing_usable
 from mammoview.datasets.catalog import IMPORTERS
 from mammoview.datasets.checks.patients import keep_patients_whole, settle_split, unify_ids
 from mammoview.datasets.feature_table import FeatureTable
@@ -16,6 +16,7 @@ from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.options import BUNDLED_TABLES, DataOptions, sample_table_path
 from mammoview.datasets.pooling import pool
 from mammoview.datasets.tables.table_file import recipe_path
+from mammoview.datasets.wording import examples
 
 Data = Collection | FeatureTable
 _NO_CHOICES = DataOptions()
@@ -69,7 +70,14 @@ def _load(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Da
     data = importer_for(path).read(path, options, progress, jobs)
     if not (data.ids if isinstance(data, FeatureTable) else data.cases):
         raise nothing_usable(path, data.skipped)
-    return data
+    return data if isinstance(data, FeatureTable) else replace(data, notes=(*data.notes, *_notes_on(data.cases)))
+
+
+def _notes_on(cases: Sequence[Case]) -> Iterator[str]:
+    if rescaled := examples([case.id for case in cases if case.rescaled]):
+        yield f"Boxes or masks drawn on an image of another size, but the same shape, are scaled to fit: {rescaled}."
+    if unknown := sum(case.patient.startswith(NO_PATIENT) for case in cases):
+        yield OWN_PATIENTS.format(unknown)
 
 
 def _one_side(data: Data, side: str) -> Data:

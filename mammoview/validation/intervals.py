@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mammoview.validation.folds import numbered
-from mammoview.validation.metrics import as_columns, weighted_scores
+from mammoview.validation.metrics import as_columns, roc_curve, weighted_scores
 
 RESAMPLES = 1000
 Z_95 = NormalDist().inv_cdf(0.975)
@@ -67,14 +67,8 @@ class Bootstrap:
         """
         grid, weights, curves = np.linspace(0, 1, 201), self.weights[:, : 1 + _ROC_RESAMPLES], []
         for label in [of_two] if probabilities.shape[1] == 2 else np.unique(truth):
-            order = np.argsort(-probabilities[:, label])
-            last_of_ties = np.append(np.flatnonzero(np.diff(probabilities[order, label])), len(order) - 1)
-            positive = truth[order, np.newaxis] == label
-            counts = np.array(
-                [np.cumsum(weights[order] * side, axis=0)[last_of_ties] for side in (~positive, positive)]
-            )
-            rates = np.pad(counts / np.maximum(counts[:, -1:], 1), ((0, 0), (1, 0), (0, 0)))
-            curves.append([np.interp(grid, *resample) for resample in rates.transpose(2, 0, 1)])
+            rates = roc_curve(truth == label, probabilities[:, label], weights)
+            curves.append([np.interp(grid, *resample) for resample in zip(*rates, strict=True)])
         mean = np.mean(curves, axis=0)
         return np.pad(np.array([grid, mean[0], *np.quantile(mean[1:], (0.025, 0.975), axis=0)]), ((0, 0), (1, 0)))
 

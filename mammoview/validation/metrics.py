@@ -86,13 +86,21 @@ def calibration_error(truth: np.ndarray, probabilities: np.ndarray, bins: int = 
     return float(np.abs(np.bincount(np.minimum(confidence * bins, bins - 1).astype(int), gaps)).sum() / len(truth))
 
 
-def roc_curve(positive: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """False and true positive rates, from (0, 0) to (1, 1). Importing scikit-learn's adds 0.6 s to `study`."""
+def roc_curve(
+    positive: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """False and true positive rates, from (0, 0) to (1, 1); with `weights`, in a row for each resample.
+
+    Importing scikit-learn's would add 0.6 s to `mammoview study`.
+    """
     order = np.argsort(-scores)
     last_of_ties = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
-    hits = np.cumsum(positive[order])[last_of_ties]
-    false_alarms = last_of_ties + 1 - hits
-    return np.append(0, false_alarms) / max(false_alarms[-1], 1), np.append(0, hits) / max(hits[-1], 1)
+
+    def rates(side: np.ndarray) -> np.ndarray:
+        counts = np.cumsum(side if weights is None else weights[order].T * side, axis=-1)[..., last_of_ties]
+        return np.asarray(np.insert(counts / np.maximum(counts[..., -1:], 1), 0, 0, axis=-1))
+
+    return rates(positive[order] == 0), rates(positive[order] != 0)
 
 
 def youden_cutoff(positive: np.ndarray, scores: np.ndarray) -> float:

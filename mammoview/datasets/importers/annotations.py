@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
-from mammoview.datasets.cases import ABSENT, OWN_PATIENTS, Case, Collection, Skipped
-from mammoview.datasets.importers.boxes import RESCALED, are_shares, fitted, from_shares
+from mammoview.datasets.cases import ABSENT, Case, Collection, Skipped
+from mammoview.datasets.importers.boxes import are_shares, fitted, from_shares
 from mammoview.datasets.importers.discovery import files_in, images_by_name, patient_in, relative_name, stand_in_patient
 from mammoview.datasets.importers.importer import Importer, LabelMeanings
 from mammoview.datasets.options import DataOptions
 from mammoview.datasets.tables.vocabulary import translate_assessments, translate_splits
-from mammoview.datasets.wording import examples
 from mammoview.imaging.discovery import IMAGE_SUFFIXES, find_images
 from mammoview.imaging.geometry import Box
 from mammoview.imaging.reading import read_header
@@ -104,7 +103,7 @@ def _read(annotations: Reader, path: Path, options: DataOptions, progress: Progr
     marks = [one for one in listed if isinstance(one, Annotation)]
     skipped = [one for one in listed if isinstance(one, Skipped)]
     meanings = translate_assessments((mark.label for mark in marks), options.assessments)
-    cases, rescaled, unknown, header_of = [], [], 0, cache(read_header)
+    cases, header_of = [], cache(read_header)
     for done, mark in enumerate(marks):
         progress.check()
         progress.report(done / len(marks), "Reading boxes")
@@ -113,28 +112,27 @@ def _read(annotations: Reader, path: Path, options: DataOptions, progress: Progr
             if not mark.image.is_file():
                 raise InputError(ABSENT)
             header = header_of(mark.image)
-            if are_shares(*vars(mark.box).values()):
+            if in_shares := are_shares(*vars(mark.box).values()):
                 box = from_shares(mark.box, header)
-            elif (box := fitted(mark.box, *mark.size, header) if mark.size else mark.box) != mark.box:
-                rescaled.append(name)
+            else:
+                box = fitted(mark.box, *mark.size, header) if mark.size else mark.box
         except (InputError, OSError) as error:
             skipped.append(Skipped.after(error, name))
             continue
-        unknown += not (patient := mark.patient or patient_in(header))
         cases.append(
             Case(
                 id=name,
                 image=mark.image,
                 box=box,
-                patient=patient or stand_in_patient(mark.image, root, header),
+                patient=mark.patient or patient_in(header) or stand_in_patient(mark.image, root, header),
                 assessment=meanings.get(mark.label, ""),
                 split=mark.split or side_named_in(mark.image.parent, root),
                 carried={"class": meanings.get(mark.label, mark.label)},
+                rescaled=not in_shares and box != mark.box,
             )
         )
     if path.is_dir():
         seen = {mark.image.resolve() for mark in marks}
         bare = (image for image in find_images([root]) if image.resolve() not in seen)
         skipped += [Skipped(relative_name(image, root), "no box is given for the image") for image in bare]
-    notes = [RESCALED.format(examples(rescaled))] * bool(rescaled) + [OWN_PATIENTS.format(unknown)] * bool(unknown)
-    return Collection(root.name, tuple(cases), tuple(skipped), notes=tuple(notes))
+    return Collection(root.name, tuple(cases), tuple(skipped))

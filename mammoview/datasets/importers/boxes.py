@@ -4,7 +4,6 @@ from mammoview.core.errors import InputError
 from mammoview.imaging.geometry import Box
 from mammoview.imaging.header import Header
 
-RESCALED = "Boxes or masks made on an image of another size, but of the same proportions, are scaled to fit: {}."
 _SAME_PROPORTIONS = 0.01
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import ABSENT, TEST, TRAIN, Case, Collection, Skipped
-from mammoview.datasets.importers.boxes import RESCALED
 from mammoview.datasets.importers.discovery import files_in
 from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.importers.masks import Mask, on_film, read_masks
@@ -57,9 +56,8 @@ def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Co
     lesions = [lesion for listing in wanted for lesion in _listed(listing, archive, options, progress, notes)]
     parts = [replace(lesion.case, image=part) for lesion in lesions for part in lesion.parts]
     masks = read_masks(parts, jobs, progress)
-    rescaled: list[str] = []
     readings = {
-        "films": [_on_film(lesion, masks, rescaled) for lesion in lesions],
+        "films": [_on_film(lesion, masks) for lesion in lesions],
         "crops": [_as_crop(lesion, masks) for lesion in lesions],
     }
     cases = {kind: tuple(case for case in results if isinstance(case, Case)) for kind, results in readings.items()}
@@ -69,8 +67,6 @@ def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Co
     notes.append(
         f"Read from the archive's {kind}. The assessment is its pathology, with 'benign without callback' as benign."
     )
-    if kind == "films" and rescaled:
-        notes.append(RESCALED.format(examples(rescaled)))
     if kind == "crops" and (unfit := [row for row in skipped["films"] if not row.reason.endswith("is not there")]):
         notes.append(f"Not usable on its film: {examples([row.where for row in unfit])} ({unfit[0].reason}).")
     return Collection("CBIS-DDSM", cases[kind], skipped[kind], CREDIT, tuple(notes), patches_confirmed=True)
@@ -142,11 +138,11 @@ def _as_crop(lesion: _Lesion, masks: _Masks) -> Case | Skipped:
     return replace(lesion.case, image=crops[0]) if crops else _why_not(lesion, masks, "crop")
 
 
-def _on_film(lesion: _Lesion, masks: _Masks, rescaled: list[str]) -> Case | Skipped:
+def _on_film(lesion: _Lesion, masks: _Masks) -> Case | Skipped:
     if lesion.film is None:
         return Skipped(lesion.case.id, ABSENT)
     mask = next((mask for part in lesion.parts if isinstance(mask := masks[part], Mask)), None)
-    return on_film(replace(lesion.case, image=lesion.film), mask, rescaled) if mask else _why_not(lesion, masks, "mask")
+    return on_film(replace(lesion.case, image=lesion.film), mask) if mask else _why_not(lesion, masks, "mask")
 
 
 def _why_not(lesion: _Lesion, masks: _Masks, wanted: str) -> Skipped:

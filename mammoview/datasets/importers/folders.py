@@ -7,9 +7,8 @@ from pathlib import Path
 
 from mammoview.core.labels import NORMAL, class_label
 from mammoview.core.progress import Progress
-from mammoview.datasets.cases import NO_PATIENT, OWN_PATIENTS, Case, Collection, Skipped
+from mammoview.datasets.cases import Case, Collection, Skipped
 from mammoview.datasets.extraction.normals import place_normals
-from mammoview.datasets.importers.boxes import RESCALED
 from mammoview.datasets.importers.discovery import files_in, header_if_readable, patient_in, stand_in_patient
 from mammoview.datasets.importers.importer import Importer
 from mammoview.datasets.importers.masks import IMAGE_FOLDER, Mask, Outlines, masks_among, on_film
@@ -24,14 +23,10 @@ def _read(path: Path, options: DataOptions, progress: Progress, jobs: int) -> Co
     masks = masks_among(cases, jobs, progress.part(0.3, 0.6))
     skipped: Sequence[Skipped] = ()
     if masks:
-        rescaled: list[str] = []
-        lesions, normal_films, skipped = _outlined(cases, masks, rescaled)
+        lesions, normal_films, skipped = _outlined(cases, masks)
         normals, unplaced = place_normals(normal_films, lesions, options.placement_seed, jobs, progress.part(0.6, 1))
         cases, skipped = sorted(lesions + normals, key=lambda case: case.id), (*skipped, *unplaced)
         notes.append(f"{len(masks):,} images are masks. They are no cases, but give the boxes on their films.")
-        notes += [RESCALED.format(examples(rescaled))] if rescaled else []
-    if unknown := sum(case.patient.startswith(NO_PATIENT) for case in cases):
-        notes.append(OWN_PATIENTS.format(unknown))
     if sheets := [file.name for file in files_in(path, r".*\.(csv|xlsx?)", depth=1)]:
         notes.append(f"Not read: {examples(sheets)}. To use a manifest, give it in place of its folder.")
     return Collection(path.resolve().name, tuple(cases), tuple(skipped), notes=tuple(notes))
@@ -59,9 +54,7 @@ def _cases(root: Path, options: DataOptions, progress: Progress) -> list[Case]:
     return cases
 
 
-def _outlined(
-    cases: Sequence[Case], masks: Outlines, rescaled: list[str]
-) -> tuple[list[Case], list[Case], list[Skipped]]:
+def _outlined(cases: Sequence[Case], masks: Outlines) -> tuple[list[Case], list[Case], list[Skipped]]:
     """A lesion for each region of each mask; the normal films; and what is neither."""
     results: list[Case | Skipped] = []
     for case in (case for case in cases if case.image in masks):
@@ -69,7 +62,7 @@ def _outlined(
         if film is None:
             results.append(Skipped(case.id, "it is a mask, and its film is not there"))
         elif film.assessment != NORMAL and isinstance(mask, Mask):
-            results += [on_film(film, region, rescaled) for region in mask.apart()]
+            results += [on_film(film, region) for region in mask.apart()]
         elif film.assessment != NORMAL and isinstance(mask, Skipped):
             results.append(replace(mask, where=film.id))
     settled = {result.id if isinstance(result, Case) else result.where for result in results}

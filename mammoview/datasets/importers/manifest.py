@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
-from mammoview.datasets.cases import NO_PATIENT, OWN_PATIENTS, BadCell, Case, Collection, Skipped
-from mammoview.datasets.importers.boxes import RESCALED
+from mammoview.datasets.cases import NO_PATIENT, BadCell, Case, Collection, Skipped
 from mammoview.datasets.importers.discovery import header_if_readable, images_by_name, patient_in, stand_in_patient
 from mammoview.datasets.importers.lesions import distinct_lesions, side_of
 from mammoview.datasets.importers.manifest_boxes import ManifestBoxes
@@ -20,9 +19,7 @@ from mammoview.datasets.tables.patient_question import ask_for_the_patient
 from mammoview.datasets.tables.row_labels import RowLabels
 from mammoview.datasets.tables.sheets import Row
 from mammoview.datasets.tables.vocabulary import is_missing
-from mammoview.datasets.wording import examples
 from mammoview.imaging.header import ASPECT_RANGE, MAX_FRAMES, Header
-from mammoview.imaging.reading import read_header
 
 _RANGES = {"aspect": ASPECT_RANGE, "frame": (0, MAX_FRAMES), "spacing_mm": (0.005, 5)}
 _FIELDS = ("patient", "density", "assessment", "lesion", "split", "source")
@@ -40,8 +37,7 @@ def read_manifest(layout: Layout, options: DataOptions, progress: Progress) -> C
         progress.check()
         progress.report(position / len(sheet), "Reading the manifest")
         try:
-            case = _image_case(layout, row, images)
-            box = boxes.read(row, partial(read_header, case.image))
+            case = boxes.on_case(_image_case(layout, row, images), row)
         except (InputError, OSError) as error:
             skipped.append(Skipped.after(error, sheet.where(row)))
             continue
@@ -52,14 +48,12 @@ def read_manifest(layout: Layout, options: DataOptions, progress: Progress) -> C
             own = {field: text.pop(field, "") for field in _FIELDS}
             own["patient"] = own["patient"] or patient_in(headers(case.image))
             own["id"] = row.cell(layout.column("id")) or case.id
-            cases[position] = replace(case, box=box, carried=text, **own)  # type: ignore[arg-type]
+            cases[position] = replace(case, carried=text, **own)  # type: ignore[arg-type]
     _check_box_sizes(layout, list(cases.values()), headers)
-    notes += [RESCALED.format(examples(boxes.rescaled))] if boxes.rescaled else []
     if "lesion" in labels.columns:
         cases = dict(zip(cases, _with_distinct_lesions(list(cases.values()), headers, notes), strict=True))
     if unknown := {position: case for position, case in cases.items() if not case.patient}:
         cases |= _with_stand_ins(unknown, name, layout, options, headers)
-        notes.append(OWN_PATIENTS.format(len(unknown)))
     elif on_each_image := {case.image: position for position, case in cases.items()}:
         rows = sorted(on_each_image.values())
         ask_for_the_patient(layout, options, rows, [cases[position].patient for position in rows])

@@ -2,11 +2,12 @@
 
 import shlex
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from mammoview.core.errors import InputError
-from mammoview.datasets.cases import BadCell
+from mammoview.datasets.cases import BadCell, Case
 from mammoview.datasets.importers.boxes import are_shares, fitted, from_shares
 from mammoview.datasets.options import BOX_ROLES, CORNER_AND_SIZE, CORNERS, DataOptions, Question, box_form
 from mammoview.datasets.tables.column_names import LABEL_KEYS
@@ -16,6 +17,7 @@ from mammoview.datasets.tables.vocabulary import is_missing
 from mammoview.datasets.wording import name_key
 from mammoview.imaging.geometry import Box
 from mammoview.imaging.header import Header
+from mammoview.imaging.reading import read_header
 
 _OVERSHOOT = 0.01  # of the image, by rounding
 # On an image this long, boxes that all end by pixel 100 may well be in per cent: with fractions, and without.
@@ -23,7 +25,7 @@ _LONG_FOR_FRACTIONS, _LONG_FOR_WHOLE_NUMBERS = 200, 800
 
 
 class ManifestBoxes:
-    """Reads each row's box in stored pixels. `rescaled` lists the rows whose image has another size than they state.
+    """Reads each row's box in stored pixels.
 
     `first_image` gives the header of one of the images, if any can be read.
     """
@@ -44,29 +46,26 @@ class ManifestBoxes:
         self._size = next(([layout.roles.index(role) for role in size] for size in sizes if roles.issuperset(size)), [])
         self._whole: int | None = None  # the number that stands for the whole image; None for pixels
         self.notes: list[str] = []
-        self.rescaled: list[str] = []
         given = np.array([self._sheet.numbers(column).values for column in self._columns]).T
         if self._form and len(given := given[np.isfinite(given).all(axis=1)]):
             self._settle_unit(given, options, first_image)
 
-    def read(self, row: Row, image: Callable[[], Header]) -> Box | None:
-        """None for a row that gives none. The image's header is asked for only where the box depends on it."""
+    def on_case(self, case: Case, row: Row) -> Case:
+        """The case with the row's box, if it gives one. The image's header is read only where the box depends on it."""
         if all(is_missing(row.cells[column]) for column in self._columns):
-            return None
+            return case
         numbers = [self._sheet.number(row, column) for column in self._columns]
         if self._whole:
-            return from_shares(self._box([number / self._whole for number in numbers]), image())
+            shares = self._box([number / self._whole for number in numbers])
+            return replace(case, box=from_shares(shares, read_header(case.image)))
         if are_shares(*numbers):
             raise BadCell(self._sheet.where(row), "its box is in shares of the image, but other rows are in pixels")
-        box = self._box(numbers)
-        if not self._size or any(is_missing(row.cells[column]) for column in self._size):
-            return box
-        width, height = (self._sheet.number(row, column) for column in self._size)
-        if abs(width - box.width) <= 1 and abs(height - box.height) <= 1:
-            return box
-        on_image = fitted(box, width, height, image())
-        self.rescaled += [f"row {row.number}"] * (on_image != box)
-        return on_image
+        box = drawn = self._box(numbers)
+        if self._size and not any(is_missing(row.cells[column]) for column in self._size):
+            width, height = (self._sheet.number(row, column) for column in self._size)
+            if abs(width - box.width) > 1 or abs(height - box.height) > 1:  # or else they repeat the box's size
+                box = fitted(drawn, width, height, read_header(case.image))
+        return replace(case, box=box, rescaled=box != drawn)
 
     def _box(self, numbers: Sequence[float]) -> Box:
         x, y, *rest = numbers

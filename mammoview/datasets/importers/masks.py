@@ -63,15 +63,14 @@ def masks_among(files: Sequence[Case], jobs: int, progress: Progress) -> Outline
     return paired if any(isinstance(mask, Mask) and film for mask, film in paired.values()) else {}
 
 
-def on_film(case: Case, mask: Mask, rescaled: list[str]) -> Case | Skipped:
-    """The case with the box round the mask. Its id is added to `rescaled` if mask and film differ in size."""
+def on_film(case: Case, mask: Mask) -> Case | Skipped:
+    """The case with the box round the mask."""
     drawn = Box.around(corner for box in mask.regions for corner in ((box.x, box.y), (box.right, box.bottom)))
     try:
         box = fitted(drawn, mask.width, mask.height, read_header(case.image))
     except (InputError, OSError) as error:
         return Skipped(case.id, f"its mask cannot be used: {explain(error).removesuffix('.')}")
-    rescaled += [case.id] * (box != drawn)
-    return replace(case, box=Box(*map(round, astuple(box))))
+    return replace(case, box=Box(*map(round, astuple(box))), rescaled=box != drawn)
 
 
 def _mask(film: Film, _: Case) -> Mask | None:

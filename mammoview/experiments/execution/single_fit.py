@@ -19,7 +19,7 @@ from mammoview.experiments.run import Run
 from mammoview.models.fold_fitting import fit_without
 from mammoview.models.model import Model
 from mammoview.models.pipeline import FittedPipeline
-from mammoview.models.training.one_head import model_from_pipeline, train_model
+from mammoview.models.training.one_head import train_model, unscored_model
 from mammoview.models.training.scoring import one_head_scores
 
 _CODES_HEADER = ("id", "patient", "truth", "side", "code_1")
@@ -92,7 +92,8 @@ def model_of_network(run: Run, ended: LiveFitEnded, front_index: int, progress: 
     note = f"Its network was chosen from a front that was fitted on {(~unseen).sum():,} of these cases."
     table, target = _training_table(run, point).noting(note), run.experiment.target
     pipeline = ended.pipeline.choose(front_index, table.values, table.labels(target), table.patients)
-    model = model_from_pipeline(table, target, pipeline, progress, folds=0)
+    model = unscored_model(table.labelled(target)[0], target, pipeline)
+    progress.check()
     held_out = choose_network(run, ended, front_index).probabilities(run.table_at(point).values[unseen])
     return _with_scores(model, run, np.flatnonzero(unseen), held_out, "This network")
 

@@ -35,53 +35,42 @@ def train_model(
     folds: int | None = None,
 ) -> OneHeadModel:
     """`folds` measure and calibrate the model, at the cost of a fit each; 0 leaves that out."""
-    folds = default_folds(method) if folds is None else folds
+    if folds is None:  # an auto-encoder takes too long to be trained several times over unasked
+        folds = 0 if any(map(REDUCERS[method.reducer].parameter, ("epochs", "generations"))) else FOLDS
     if folds < 0 or folds == 1:
         raise InputError(f"Measuring a model takes at least 2 folds, not {folds}; 0 leaves it out.")
     rows, labels = table.labelled(target)
+    if folds := min(folds, len(set(rows.patients))):
+        refuse_seen_rows(rows, "Leave them out, or train without scores (--folds 0).")
     share = 1 / (folds + 1)
     pipeline = fit_pipeline(rows.values, labels, rows.patients, method, progress.part(0, share), jobs)
-    return model_from_pipeline(table, target, pipeline, progress.part(share, 1), name, folds, jobs)
+    model = unscored_model(rows, target, pipeline, name)
+    if not folds:
+        return model
+    truth, fold_of = class_numbers(labels, pipeline.classes), patient_folds(labels, rows.patients, folds, method.seed)
+    numbers = Rows(rows.values, truth, len(pipeline.classes), rows.groups())
+    try:
+        held_out = cross_validate(numbers, fold_of, method, progress.part(share, 1), jobs)
+    except InputError:  # a fold is too small for the method
+        return model
+    card = replace(
+        model.card,
+        validation=f"{folds}-fold cross-validation {rows.kept_apart}, and 95% intervals.",
+        scores=one_head_scores(held_out, truth, pipeline.classes, rows.groups()),
+    )
+    return replace(model, card=card, head=replace(model.head, calibration=Calibration.fit_temperature(held_out, truth)))
 
 
-def default_folds(method: Method) -> int:
-    """An auto-encoder takes too long to be trained several times over unasked."""
-    is_network = any(parameter.name in ("epochs", "generations") for parameter in REDUCERS[method.reducer].parameters)
-    return 0 if is_network else FOLDS
-
-
-def model_from_pipeline(
-    table: FeatureTable,
-    target: str,
-    pipeline: FittedPipeline,
-    progress: Progress,
-    name: str = "",
-    folds: int | None = None,
-    jobs: int = 1,
-) -> OneHeadModel:
-    """`pipeline` has been fitted on the table's labelled rows."""
-    (rows, labels), method = table.labelled(target), pipeline.method
-    head = new_head(target, rows, pipeline)
+def unscored_model(rows: FeatureTable, target: str, pipeline: FittedPipeline, name: str = "") -> OneHeadModel:
+    """The model of a pipeline that has been fitted on these labelled rows."""
     card = Card(
-        name=name or f"{method.title} on {table.name}",
-        data=(describe_data(table.name, rows),),
-        credit=table.credit,
+        name=name or f"{pipeline.method.title} on {rows.name}",
+        data=(describe_data(rows.name, rows),),
+        credit=rows.credit,
         validation="It has not been tested on unseen cases or calibrated. `mammoview train --folds 5` does both.",
         limits=("It has been tested only on the data named here.", *_confounding(rows)),
     )
-    folds = min(default_folds(method) if folds is None else folds, len(set(rows.patients)))
-    if folds:
-        refuse_seen_rows(rows, "Leave them out, or train without scores (--folds 0).")
-    held_out = _cross_validate(rows, labels, pipeline, folds, progress, jobs) if folds else None
-    if held_out is not None:
-        truth = class_numbers(labels, pipeline.classes)
-        head = replace(head, calibration=Calibration.fit_temperature(held_out, truth))
-        card = replace(
-            card,
-            validation=f"{folds}-fold cross-validation {rows.kept_apart}, and 95% intervals.",
-            scores=one_head_scores(held_out, truth, pipeline.classes, rows.groups()),
-        )
-    recipe = rows.recipe if rows.sets else None
+    recipe, head = rows.recipe if rows.sets else None, new_head(target, rows, pipeline)
     return OneHeadModel(card=card, training_images=short_digests(rows.image_hashes), recipe=recipe, head=head)
 
 
@@ -98,15 +87,3 @@ def describe_data(name: str, rows: FeatureTable) -> str:
 def _confounding(rows: FeatureTable) -> list[str]:
     advice = "so the model may have learned that column and not the lesion."
     return [f"Its scores are confounded: '{name}' almost determines the label, {advice}" for name in rows.confounders]
-
-
-def _cross_validate(
-    rows: FeatureTable, labels: np.ndarray, whole: FittedPipeline, folds: int, progress: Progress, jobs: int
-) -> np.ndarray | None:
-    """Each row's probabilities from a fit without its patient; None if a fold is too small for the method."""
-    fold_of = patient_folds(labels, rows.patients, folds, whole.method.seed)
-    numbers = Rows(rows.values, class_numbers(labels, whole.classes), len(whole.classes), rows.groups())
-    try:
-        return cross_validate(numbers, fold_of, whole.method, progress, jobs)
-    except InputError:
-        return None
