@@ -29,7 +29,7 @@ def measure(scale: int) -> Iterator[Measurement]:
         _link_exams(exams, EXAMS * scale)
         parts = [
             (part, real_data())
-            for part in (_opening_at_start, _opening, _frames, _classifying, _searching)
+            for part in (_opening_at_start, _opening_beside_warm_up, _opening, _frames, _classifying, _searching)
             if scale == 1
         ]
         for part, folder in (*parts, (_listing, files), (_reading_on, exams)):
@@ -47,7 +47,7 @@ def _in_window(part, folder: Path) -> list[Measurement]:
         if weights:
             install_weights(weights)
         room = ViewerWindow()
-        if part is not _opening_at_start:
+        if part not in (_opening_at_start, _opening_beside_warm_up):
             warm_up()  # as the application does while the user picks a folder
         try:
             return list(part(room, folder))
@@ -59,6 +59,16 @@ def _opening_at_start(room, data: Path) -> Iterator[Measurement]:
     start = room.open(data / "cbis-exams")
     seconds = room.when(lambda: room.viewer.state.hung) - start
     yield Measurement("Viewer: first picture, asked for before any library is loaded", seconds)
+
+
+def _opening_beside_warm_up(room, data: Path) -> Iterator[Measurement]:
+    """As in a real start, where the kernels load meanwhile."""
+    from mammoview.gui.warm_up import start_warm_up
+
+    start = room.open(data / "cbis-exams")
+    start_warm_up(room.context)
+    seconds = room.when(lambda: room.viewer.state.hung) - start
+    yield Measurement("Viewer: first picture, asked for as the window opens", seconds, target=0.3)
 
 
 def _opening(room, data: Path) -> Iterator[Measurement]:

@@ -69,4 +69,4 @@ def _has_same_pixels(image: ImageRecord, mammogram: Mammogram) -> bool:
         if _has_same_key(image):  # scrolling through a stack must not decode each frame twice
             return True
         mammogram = read_mammogram(image.path, image.fingerprint_frame)
-    return image.fingerprint in ("", mammogram.content_hash)  # hashed here in any case, to spare the GUI thread
+    return not image.fingerprint or image.fingerprint == mammogram.content_hash

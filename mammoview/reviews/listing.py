@@ -73,7 +73,8 @@ class _ImageKeys:
         key = file_digest(path)
         if key in self._contested and (whole := whole_file_key(path)) in self._given:
             return whole
-        holder = self._holders.setdefault(key, path)
+        if (holder := self._holders.setdefault(key, path)) is path:
+            return key
         with suppress(OSError):  # the holder has moved, and this may be it
             if (
                 not holder.samefile(path)
@@ -120,7 +121,7 @@ def list_images(paths: Sequence[Path], review: Review, progress: Progress) -> li
         except (InputError, OSError) as error:
             problems.append(explain(error))
             continue
-        progress.publish(replace(listed, known_as=known.find(listed)))
+        progress.publish(replace(listed, known_as=found) if (found := known.find(listed)) else listed)
     return problems
 
 

@@ -1,6 +1,6 @@
 """The open review, the exam on show and the selection. Every change to them passes through here."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
@@ -10,6 +10,7 @@ from mammoview.imaging.mammogram import Mammogram
 from mammoview.reviews.document import Exam, Finding, Review, Roi
 from mammoview.reviews.history import Exams, History
 from mammoview.reviews.identity import with_fingerprint
+from mammoview.reviews.listing import ListedImage
 
 _FROZEN = "The study's calls on this exam are frozen. Only its pathology can still change."
 
@@ -103,9 +104,10 @@ class Session(QObject):
             self.changed.emit()
 
     def search(self, text: str) -> None:
-        self.search_text = text
-        self._list_cases()
-        self.changed.emit()
+        if text != self.search_text:
+            self.search_text = text
+            self._list_cases()
+            self.changed.emit()
 
     def sort(self, key: Callable[[Exam], float] | None) -> None:
         """Orders the worklist by `key`, lowest first, or by patient. A study keeps its own order."""
@@ -123,6 +125,11 @@ class Session(QObject):
         if self.search_text:
             self._list_cases()
         self.changed.emit()
+
+    def record_listed(self, review: Review, images: Sequence[ListedImage], *, urgent: bool) -> None:
+        """Takes a review that has gained these images, and their patients' names."""
+        self._patient_names |= {listed.keys[0]: listed.patient_name for listed in images if listed.patient_name}
+        self.record(review, urgent=urgent)
 
     def edit(self, title: str, exam: Exam, *, select: Roi | None = None, merge: bool = False) -> bool:
         """Makes an edit that can be undone. False if it was refused."""

@@ -51,7 +51,7 @@ class FindingPanel(QWidget):
         super().__init__()
         self._session, self._viewer, self._labeller, self._predictor = session, viewer, labeller, predictor
         self._context = context
-        self._shown: tuple[Prediction, np.ndarray | None, bool] | None = None
+        self._shown: tuple[Prediction, np.ndarray | None, bool] | str = ""  # an answer, or a message
         self.findings = FindingList()
         self.location = plain_label(role="muted")
         self.prediction = PredictionView(context)
@@ -132,7 +132,7 @@ class FindingPanel(QWidget):
         picture = dict(zip(question.rois, self._predictor.thumbnails.get(question, ()), strict=False)).get(roi)
         mirrored = ImageRef(question.exam, roi.image) in self._viewer.state.mirrored
         shown = prediction, picture, mirrored
-        if not self._shown or any(old is not new for old, new in zip(self._shown, shown, strict=True)):
+        if isinstance(self._shown, str) or any(old is not new for old, new in zip(self._shown, shown, strict=True)):
             self._shown = shown
             self.prediction.show_prediction(
                 prediction, picture[:, ::-1] if picture is not None and mirrored else picture
@@ -142,8 +142,9 @@ class FindingPanel(QWidget):
 
     def _show_message(self, text: str) -> None:
         self._waiting.stop()
-        self._shown = None
-        self.prediction.show_message(text)
+        if not isinstance(self._shown, str) or self._shown != text:
+            self._shown = text
+            self.prediction.show_message(text)
 
     @Slot()
     def _reveal_clicked(self) -> None:

@@ -50,7 +50,7 @@ class SecondReader(QObject):
         self.searcher.searched.connect(self._take_search)
         self.searcher.heat_arrived.connect(viewer.redraw)
         session.exam_shown.connect(self._start_exam)
-        session.changed.connect(self._refresh)
+        session.changed.connect(self._follow_review)
         viewer.pointer.menu_requested.connect(self._choose_under_pointer)
 
     @property
@@ -184,6 +184,10 @@ class SecondReader(QObject):
         self.searcher.want_heat(False)
 
     @Slot()
+    def _follow_review(self) -> None:
+        if self.shows_marks or self.prompts:
+            self._refresh()
+
     def _refresh(self) -> None:
         exam = self._session.exam
         self.prompts = prompts_of(exam) if exam and self.shows_marks else []

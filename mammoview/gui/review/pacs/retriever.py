@@ -73,8 +73,7 @@ class Retriever(QObject):
                 before, review = review.exams.get(one.keys[0]), with_images(review, [one])
                 if (exam := review.exams.get(one.keys[0])) and len(exam.images) > len(before.images if before else ()):
                     review = review.with_exams(replace(exam, incomplete=True))
-        session.record(review)
-        session.learn_names({listed.keys[0]: listed.patient_name for listed in images if listed.patient_name})
+        session.record_listed(review, images, urgent=True)
         if images and not self._shown:
             self._shown = True
             session.search("")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 
 from PySide6.QtCore import QObject, Qt, Slot
@@ -10,7 +11,8 @@ from mammoview.gui.review.session import Session
 from mammoview.gui.review.viewer.hanging import ImageRef
 from mammoview.gui.review.viewer.picture_loader import PictureLoader
 from mammoview.gui.review.viewer.viewer_state import Guide, Hung, ViewerState
-from mammoview.imaging.geometry import Box, Point
+from mammoview.imaging.breast import BreastMask
+from mammoview.imaging.geometry import Point
 from mammoview.imaging.landmarks import Band, Landmarks
 from mammoview.reviews.document import Exam, Finding
 from mammoview.reviews.location import landmarks_of
@@ -41,13 +43,18 @@ def _band_edges(exam: Exam, finding: Finding, hung: Hung, target: Landmarks) -> 
     roi, source = sources[0]
     spacing = exam.image(roi.image).spacing_mm
     scale = spacing[1] / here.spacing_mm[1] if spacing and here.spacing_mm else 1.0
-    breast = hung.first.mammogram.breast
-    return tuple(
-        tuple(points)
-        for edge in Band.matching(roi.shape.box.centre, source, target, scale).edges()
-        for inside, points in groupby(edge, lambda point: breast.share(Box.centred(point[0], point[1], 1, 1)) > 0)
-        if inside
-    )
+    return _edges_within(hung.first.mammogram.breast, Band.matching(roi.shape.box.centre, source, target, scale))
+
+
+@lru_cache(maxsize=8)  # every change of the review asks again
+def _edges_within(breast: BreastMask, band: Band) -> tuple[tuple[Point, ...], ...]:
+    (height, width), (rows, columns) = breast.cell, breast.mask.shape
+
+    def in_breast(point: Point) -> bool:
+        row, column = int(point[1] // height), int(point[0] // width)
+        return 0 <= row < rows and 0 <= column < columns and bool(breast.mask[row, column])
+
+    return tuple(tuple(points) for edge in band.edges() for inside, points in groupby(edge, in_breast) if inside)
 
 
 class LandmarkRecorder(QObject):

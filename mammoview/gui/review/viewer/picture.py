@@ -1,6 +1,7 @@
 """A decoded image, made ready for drawing."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import ceil, floor, log2
 
 from mammoview.imaging.geometry import Box
@@ -33,17 +34,20 @@ class Picture:
     tones: tuple[Tone, ...]
     breast: Box
     means: list[Pixels]
-    peaks: list[Pixels]
     overlays: list[Pixels]
     _landmarks: dict[tuple[str, str, bool], Landmarks | None] = field(default_factory=dict)
 
     @classmethod
     def of(cls, mammogram: Mammogram) -> "Picture":
-        means, peaks = build_pyramid(mammogram), build_pyramid(mammogram, peaks=True)
         overlays = []
         if mammogram.overlay is not None:
             overlays = build_pyramid(replace(mammogram, pixels=mammogram.overlay.view("u1"), greys=Greys()), peaks=True)
-        return cls(mammogram, mammogram.tones, _breast_box(mammogram), means, peaks, overlays)
+        return cls(mammogram, mammogram.tones, _breast_box(mammogram), build_pyramid(mammogram), overlays)
+
+    @cached_property
+    def peaks(self) -> list[Pixels]:
+        """Made when first asked for: it takes a few milliseconds, and most readings do without."""
+        return build_pyramid(self.mammogram, peaks=True)
 
     def landmarks(self, image: ImageRecord, *, mirrored: bool) -> Landmarks | None:
         """The nipple and the wall as found, for the side and view that the review gives the image."""
@@ -53,7 +57,8 @@ class Picture:
 
     @property
     def nbytes(self) -> int:
-        return sum(level.nbytes for level in (*self.means, *self.peaks[1:], *self.overlays))
+        """Its memory, with room for the peaks."""
+        return sum(level.nbytes for level in (*self.means, *self.means[1:], *self.overlays))
 
     def crop(self, visible: Box, scale: float, *, peaks: bool) -> Crop | None:
         """What to draw of the visible area at so many screen pixels to a stored one; None if it misses the image.

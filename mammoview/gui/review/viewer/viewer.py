@@ -323,7 +323,9 @@ class Viewer(QWidget):
 
     @Slot(object, object)
     def _record_shown(self, ref: ImageRef, mammogram: Mammogram) -> None:
-        self._session.record_shown(ref.exam, ref.image, mammogram)
+        """The pixels' digest is made in a job, so that neither the picture nor the next frame waits for it."""
+        job = self._context.jobs.start("Fingerprint", lambda _: mammogram.content_hash, quiet=True)
+        job.done.connect(lambda _: self._session.record_shown(ref.exam, ref.image, mammogram))
 
     @Slot()
     def _take_frames(self) -> None:

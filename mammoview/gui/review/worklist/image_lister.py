@@ -110,8 +110,7 @@ class ImageLister(QObject):
 
     def _take(self, listing: _Listing) -> None:
         session, images, listing.waiting, listing.taken_at = self._session, listing.waiting, [], time.monotonic()
-        session.record(with_images(session.review, images), urgent=False)
-        session.learn_names({listed.keys[0]: listed.patient_name for listed in images if listed.patient_name})
+        session.record_listed(with_images(session.review, images), images, urgent=False)
         if images and listing.on_first and not listing.taken:
             listing.on_first(images[0])
             listing.opened = images[0].keys[0]
