@@ -177,6 +177,7 @@ class Signature:
     sections: Mapping[str, str]
     images: Annotated[tuple[ImageRecord, ...], Meta(min_length=1)]
     reading: Reading
+    sent: bool = False  # a PACS has stored it
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ from mammoview.reviews.document import LEFT, RIGHT, Exam, Finding
 
 DEPTHS = ("anterior", "middle", "posterior")
 CENTRAL, RETROAREOLAR = "central", "retroareolar"
+_HALVES = "upper", "lower", "outer", "inner"
 _CENTRE = 0.08  # of the breast's size: nearer to the nipple line than this, no side can be told
 
 
@@ -28,7 +29,7 @@ class Location:
     def text(self) -> str:
         """Such as "upper outer quadrant, about 2 o'clock, middle third, 54 mm from the nipple"."""
         parts = (
-            self.quadrant + " quadrant" * (" " in self.quadrant),
+            self.quadrant + (" quadrant" if " " in self.quadrant else " half" * (self.quadrant in _HALVES)),
             self.clock and f"about {self.clock} o'clock",
             f"{self.depth} third",
             self.distance_mm is not None and f"{self.distance_mm:.0f} mm from the nipple",

@@ -9,7 +9,7 @@ from mammoview.reviews.document import Exam, Rewording, Signature
 from mammoview.reviews.report_text import ASSESSMENT, SECTIONS, compose
 
 ADDENDUM = "Addendum"
-NOT_WHOLE = "This exam has not arrived whole. Retrieve it again."
+NOT_WHOLE = "This exam is incomplete: not all its images have arrived. Retrieve it again (Ctrl+L)."
 # The assessment follows the reader's categories alone, so that text and codes cannot disagree.
 EDITABLE = tuple(section for section in SECTIONS if section != ASSESSMENT)
 
@@ -71,6 +71,12 @@ def sign(exam: Exam, reader: str, time: datetime, addendum: str = "") -> Exam:
         sections = {ADDENDUM: addendum.strip()} | ({ASSESSMENT: sections[ASSESSMENT]} if reassessed else {})
     signature = Signature(reader=reader.strip(), time=time, sections=sections, images=exam.images, reading=exam.reading)
     return replace(exam, signatures=(*exam.signatures, signature), rewordings={}, unsigned_addendum="", read=True)
+
+
+def as_sent(exam: Exam, sent: Exam) -> Exam:
+    """Records that the signed parts of `sent` have reached a PACS. An addendum that was signed since has not."""
+    signatures = (replace(each, sent=True) for each in exam.signatures[: len(sent.signatures)])
+    return replace(exam, signatures=(*signatures, *exam.signatures[len(sent.signatures) :]))
 
 
 def as_signed(exam: Exam) -> Exam:

@@ -75,15 +75,16 @@ def _described(exam: Exam, finding: Finding) -> Iterator[str]:
     location = locate(exam, finding)
     yield lesion_phrase(finding.lesion_type, finding.descriptors) if finding.lesion_type else ""
     yield location.text if location else ""
-    yield "; ".join(_view_of(exam, roi) for roi in finding.rois)
+    sizes = [_with_frame(size, exam, roi) for roi in finding.rois if (size := size_of(exam, roi))]
+    placed = [_with_frame(exam.image(roi.image).title, exam, roi) for roi in finding.rois if not roi.shape.measured]
+    yield "; ".join([*sizes, f"marked on {listed(placed)}"] if placed else sizes)
     yield " ".join(finding.note.split())
     yield finding.marked_by and f"first marked by the model {finding.marked_by}"
     yield _category(finding.category)
 
 
-def _view_of(exam: Exam, roi: Roi) -> str:
-    image = exam.image(roi.image)
-    return (size_of(exam, roi) or f"marked on {image.title}") + f", frame {roi.frame + 1}" * (image.frames > 1)
+def _with_frame(text: str, exam: Exam, roi: Roi) -> str:
+    return text + f", frame {roi.frame + 1}" * (exam.image(roi.image).frames > 1)
 
 
 def _recommendations(exam: Exam) -> Iterator[str]:

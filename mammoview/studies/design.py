@@ -10,6 +10,7 @@ from typing import Literal
 from mammoview.core.errors import InputError
 from mammoview.core.formats import FileFormat, as_document, from_document
 from mammoview.reviews.document import Exam
+from mammoview.reviews.wording import counted
 from mammoview.studies.truth import Material, Truth
 
 DESIGN_SUFFIX = ".mvstudy"
@@ -86,7 +87,7 @@ def design_study(material: Material, plan: StudyPlan) -> Design:
     practised = {material.truths[key].woman for key in practice}
     scored = set([key for key in drawn if material.truths[key].woman not in practised][: plan.cases or None])
     if not scored:
-        raise InputError(f"No case is left to score: exams with a known pathology number {len(candidates):,}.")
+        raise InputError(f"No case is left to score, of {counted(len(candidates), 'exam')} with a known pathology.")
     truths = {key: material.truths[key] for key in candidates if key in scored}
     cases = [review.exams[key] for key in (*truths, *practice)]
     exams = [*cases, *(prior for case in cases for prior in review.priors_of(case))]
@@ -102,10 +103,12 @@ def design_study(material: Material, plan: StudyPlan) -> Design:
 
 def describe_truth(truths: Sequence[Truth]) -> str:
     ill = [truth for truth in truths if any(truth.cancer.values())]
-    text = f"Exams: {len(truths):,}, of which {len(ill):,} with cancer. "
-    text += f"Cancers with a known place: {sum(len(truth.lesions) for truth in ill):,}."
+    placed = sum(len(truth.lesions) for truth in ill)
+    text = (
+        f"{counted(len(truths), 'exam')}, {len(ill):,} with cancer. The place of {counted(placed, 'cancer')} is known."
+    )
     if unplaced := sum(not truth.located for truth in ill):
-        text += f" Exams whose cancer has no place, where any call on that breast counts: {unplaced:,}."
+        text += f" In {counted(unplaced, 'exam')} it is not, so any call on that breast counts."
     return text
 
 

@@ -11,6 +11,7 @@ from mammoview.core.errors import InputError
 from mammoview.datasets.wording import examples
 from mammoview.reviews.document import Exam, Reading, Review
 from mammoview.reviews.review_file import REVIEW_SUFFIX, load_review
+from mammoview.reviews.wording import counted
 from mammoview.studies.design import ARMS, DESIGN_SUFFIX, Design, StudyPlan, describe_truth, load_design
 from mammoview.studies.handouts import SECOND_SITTING, readers_folder
 from mammoview.studies.ratings import AIDED, BY_BREAST, BY_LESION, BY_WOMAN, MODEL_ALONE, UNAIDED, Rating, StudyRatings
@@ -169,9 +170,8 @@ def _about(design: Design, readers: Mapping[str, Review], *, by_place: bool) -> 
         yield f"The model is {design.model}; its recalls are the marks that it shows."
     scales = defaultdict(list)
     for reader, review in readers.items():
-        scales["suspicion scores" if _uses_scores(list(_reads(review, design))) else "BI-RADS categories"].append(
-            reader
-        )
+        by_score = _uses_scores(list(_reads(review, design)))
+        scales["suspicion scores" if by_score else "BI-RADS categories"].append(reader)
     for scale, names in scales.items():
         yield f"Ratings are {scale}" + f" for {', '.join(names)}" * (len(scales) > 1) + "."
     yield "BI-RADS 0, 4, 5 and 6 are recalls. A woman's two breasts are resampled together."
@@ -189,11 +189,11 @@ def _notes(design: Design, readers: Mapping[str, Review]) -> Iterator[str]:
         if (read := sum(exam.read for exam in due)) < len(due):
             yield f"{reader} has not finished: {read:,} of {len(due):,} readings are done."
         if changed := sum(not _is_as_designed(exam, design) for exam in due):
-            yield f"Readings of {reader}'s that are left out, as their images or sides were changed: {changed:,}."
+            yield f"{reader} changed the images or sides of {counted(changed, 'case')}. Those readings are left out."
     if design.trained_on:
         yield (
-            f"The model was trained on the patients of {len(design.trained_on):,} cases. It is not scored on those, "
-            "and its help with them flatters the aided arm."
+            f"The model was trained on the patients of {counted(len(design.trained_on), 'case')}. "
+            "It is not scored on those, and its help with them flatters the aided arm."
         )
     if design.model and (unread := len(design.truths) - len(design.model_cases) - len(design.trained_on)):
-        yield f"Cases that the model could not search: {unread:,}."
+        yield f"The model could not search {counted(unread, 'case')}."

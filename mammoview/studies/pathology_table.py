@@ -15,6 +15,7 @@ from mammoview.datasets.tables.vocabulary import is_missing, translate_assessmen
 from mammoview.datasets.wording import examples
 from mammoview.reviews.document import LEFT, RIGHT, Exam, Review, worst_pathology
 from mammoview.reviews.editing import label_breast, label_finding
+from mammoview.reviews.wording import counted
 
 _COLUMNS = {
     "pathology": ("pathology", "truth", "assessment", "diagnosis", "result"),
@@ -42,8 +43,8 @@ class JoinedPathology:
     @property
     def text(self) -> str:
         rows = examples([str(number) for number in self.unmatched])
-        unmatched = [f"Rows that fit nothing in this review: {rows}."] if rows else []
-        return " ".join((f"Results joined: {len(self.pathology):,}.", *unmatched, *self.notes))
+        unmatched = [f"Nothing in this review matches row {rows}."] if rows else []
+        return " ".join((f"Added {counted(len(self.pathology), 'pathology result')}.", *unmatched, *self.notes))
 
     def sole_findings(self, review: Review) -> dict[Target, str]:
         """The results for whole breasts, passed on to findings that stand alone there and have none."""

@@ -25,7 +25,7 @@ _TITLES = {
     "specificity": "Specificity",
     "recall_rate": "Recall rate",
     "seconds": "Seconds",
-    "false_marks": "False marks a woman",
+    "false_marks": "False marks per woman",
 }
 _METHOD = (
     "Areas are empirical. Arms are compared by the Obuchowski-Rockette method for random readers and cases, with "
@@ -68,7 +68,7 @@ def level_figure(level: Level) -> Figure:
         series.append(Series(*_mean_curve(curves, reach), replace(style, width=2.5), arm))
     if level.model:
         series.append(Series(*_up_to(level.model.curve, reach), Style(INK, dashes=(4.0, 2.0)), MODEL_ALONE))
-    froc_axes = Axis("False marks a woman", (-0.02 * reach, 1.02 * reach)), Axis("Share of cancers marked", _RATES)
+    froc_axes = Axis("False marks per woman", (-0.02 * reach, 1.02 * reach)), Axis("Share of cancers marked", _RATES)
     title, axes = ("FROC", froc_axes) if by_lesion else ("ROC", ROC_AXES)
     return Figure(title, f"by {level.name}; bold lines are means over readers", *axes, series)
 

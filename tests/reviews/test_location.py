@@ -42,8 +42,8 @@ def test_two_views_give_the_quadrant_and_the_hour(side, outer, upper, quadrant, 
 
 
 def test_one_view_gives_a_side_a_depth_and_a_distance():
-    assert located("L", 60, 0, 80, ["CC"]).text == "outer, anterior third, 40 mm from the nipple"
-    assert located("L", -60, -60, 250, ["MLO"]).text.startswith("lower, posterior third")
+    assert located("L", 60, 0, 80, ["CC"]).text == "outer half, anterior third, 40 mm from the nipple"
+    assert located("L", -60, -60, 250, ["MLO"]).text.startswith("lower half, posterior third")
     assert located("R", 0, 0, 30).text == "retroareolar, anterior third, 12 mm from the nipple"
 
 

@@ -52,7 +52,7 @@ def test_the_text_says_what_was_entered(exam):
 
 def test_the_text_gives_the_location(exam):
     exam = replace(exam, landmarks={"L CC": Landmarks((300, 200), ((0, 0), (0, 400)))})
-    assert "Outer, posterior third, 159 mm from the nipple." in compose(exam)["Findings"]
+    assert "Outer half, posterior third, 159 mm from the nipple." in compose(exam)["Findings"]
 
 
 def test_nothing_is_claimed_of_an_exam_that_was_not_read():
@@ -109,6 +109,17 @@ def test_signing_freezes_the_report_and_a_change_needs_an_addendum(exam, tmp_pat
     assert load_review(tmp_path / "r") == review
 
 
+def test_an_addendum_signed_while_the_report_was_on_its_way_is_not_taken_as_sent(exam):
+    signed = report.sign(exam, "Ana", NOON)
+    added = report.as_sent(report.sign(signed, "Ben", NOON, "A cyst on ultrasound."), signed)
+    assert [signature.sent for signature in added.signatures] == [True, False]
+
+
+def test_a_finding_from_a_mark_in_two_views_names_them_in_one_phrase():
+    exam = editing.accept_mark(exam_of(), [roi_on("L CC"), roi_on("L MLO")], "mass", "Finder")
+    assert "Mass. Marked on L CC and L MLO. First" in compose(exam)["Findings"]
+
+
 def test_a_withdrawn_findings_number_is_not_used_again(exam):
     exam = report.sign(exam, "Ana", NOON)
     for roi in finding(exam).rois:
@@ -124,7 +135,7 @@ def test_a_corrected_side_does_not_change_a_signed_report(exam):
 
 
 def test_an_incomplete_exam_is_not_signed(exam):
-    with pytest.raises(InputError, match="not arrived whole"):
+    with pytest.raises(InputError, match="exam is incomplete"):
         report.sign(replace(exam, incomplete=True), "Ana", NOON)
 
 

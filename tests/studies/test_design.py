@@ -165,7 +165,7 @@ def test_files_that_are_unfinished_absent_doubled_or_of_another_study(cli, mater
     review = load_review(ann)
     exam = review.exams[review.study.cases[0]]
     save_review(review.with_exams(relabel_image(exam, exam.images[0].key, "", "MLO")), ann)
-    assert "sides were changed: 1" in cli("study", ann).out
+    assert "changed the images or sides of 1 case" in cli("study", ann).out
     assert "different studies" in cli("study", ann, stranger).err
     assert "different studies" in cli("study", ann, tmp_path / "two" / "s.mvstudy").err
     assert "both Ann's" in cli("study", ann, copy := shutil.copy(ann, tmp_path / "copy.mvreview")).err

@@ -9,6 +9,7 @@ from mammoview.cli.output import Output, format_table
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
 from mammoview.pacs.servers import OUR_TITLE, TIMEOUT_SECONDS, Server, Tls
+from mammoview.reviews.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -107,14 +108,15 @@ def _send(arguments: argparse.Namespace, progress: Progress) -> Output:
     from mammoview.pacs.sending import send_files
 
     sent = send_files(server := _server(arguments), arguments.paths, progress)
-    return Output(f"Files sent to {server}: {len(sent):,}.", {"server": str(server), "sent": list(map(str, sent))})
+    text = f"Sent {counted(len(sent), 'file')} to {server}."
+    return Output(text, {"server": str(server), "sent": list(map(str, sent))})
 
 
 def _clear(arguments: argparse.Namespace, progress: Progress) -> Output:
     from mammoview.pacs.retrieval import clear_retrieved
 
     count = clear_retrieved()
-    return Output(f"Retrieved files deleted: {count:,}.", {"deleted": count})
+    return Output(f"Deleted {counted(count, 'retrieved file')}.", {"deleted": count})
 
 
 def _save(arguments: argparse.Namespace, progress: Progress) -> Output:

@@ -28,7 +28,7 @@ def test_what_was_never_shown_cannot_be_called(room, tmp_path):
     room.open(tmp_path)
     room.keys("Shift+Space", "Space", "0", "Alt+2", "Shift+C")
     assert (room.exam.reading, room.exam.read) == (Reading(), False)
-    assert "never shown" in room.status
+    assert "before you assess this breast" in room.status
 
 
 def test_a_breast_with_a_view_unseen_is_incomplete_at_best(room, tmp_path):
@@ -49,7 +49,7 @@ def test_the_selected_finding_gets_the_key_and_its_breast_is_no_less_suspicious(
     reading.drag("L CC", (64, 100))
     reading.point_at("R CC")
     reading.keys("5", "Shift+C", "1")
-    assert "press Esc to call a breast" in reading.status
+    assert "press Esc to rate a breast" in reading.status
     assert [reading.exam.category_of(side) for side in "RL"] == ["", "5"]
     assert list(reading.exam.reading.breasts) == ["L"]
     assert reading.workspace.breasts.rows["L"].category.placeholderText() == "5"
@@ -77,7 +77,7 @@ def test_a_designed_study_takes_no_recall_without_a_mark(reading):
     session.record(replace(session.review, study=Study((reading.exam.key,), blinded=False, design_id="d")))
     reading.point_at("L CC")
     reading.keys("4", "Shift+Space")
-    assert (reading.exam.read, reading.status.startswith("Mark what you recall")) == (False, True)
+    assert (reading.exam.read, reading.status.startswith("Draw round the lesion first")) == (False, True)
     reading.drag("L CC", (64, 100))
     reading.keys("Space")
     assert reading.exam.read

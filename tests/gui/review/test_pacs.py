@@ -47,7 +47,10 @@ def test_from_the_search_to_the_sent_report(room, exams, tmp_path, home):
         room.drag("L CC", (64, 100))
         room.keys("4", "Shift+Space")
         room.session.record_call(sign(room.exam, "Dr X", datetime(2024, 3, 2)))
+        assert room.workspace.breasts.report_button.text() == "Signed"
         room.run("pacs-send")
+        assert room.workspace.breasts.report_button.text() == "Sent"
+        assert panel.results.geometry().bottom() < panel.get_button.y()
         assert set(find_studies(server, StudyQuery("A"), Progress())[0].modalities) == {"MG", "PR", "SR"}
 
         room.run("pacs-clear")

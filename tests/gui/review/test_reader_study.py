@@ -51,7 +51,7 @@ def with_truth(reading, tmp_path):
     table = "patient,date,side,pathology\nA,2024-03-01,L,malignant\nA,2024-03-01,R,normal\nB,,L,benign\nZ,,L,benign\n"
     (tmp_path / "truth.csv").write_text(table)
     reading.run("pathology", tmp_path / "truth.csv")
-    assert reading.dialogs.messages == ["Results joined: 3. Rows that fit nothing in this review: 5."]
+    assert reading.dialogs.messages == ["Added 3 pathology results. Nothing in this review matches row 5."]
     return reading
 
 
@@ -94,7 +94,7 @@ def test_a_study_from_design_to_report(with_truth, tmp_path):
         dialog.save_ratings()
         dialog.anywhere.setChecked(True)
         room.settle()
-        assert "wherever it was marked" in dialog.about.text()
+        assert "wherever it was marked" in dialog.tabs.widget(dialog.tabs.count() - 1).toPlainText()
 
     room.dialogs.on_dialog = lambda dialog: bool(look(dialog))
     room.open(tmp_path / "s.mvstudy")

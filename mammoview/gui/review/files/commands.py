@@ -13,6 +13,8 @@ from mammoview.gui.review.files.report_dialog import copy_report, show_report
 from mammoview.gui.review.files.review_files import ReviewFiles
 from mammoview.gui.review.session import Session
 
+_NEW_TIP = "Start an empty worklist; this one is kept"
+
 
 def file_commands(
     context: AppContext, session: Session, files: ReviewFiles, exporter: Exporter, window: QWidget
@@ -25,14 +27,17 @@ def file_commands(
         study = session.review.running_study
         return bool(session.exam) and not (study and (study.blinded or study.aids))
 
+    def has_exams() -> object:
+        return session.review.exams
+
     export = partial(Command, menu="File/Export", section="export", possible=unblinded)
     marks = partial(import_marks, context, session)
     yield from section(
         "review",
-        Command("new", "File", "New review", files.start_new, "Ctrl+N", "Start an empty worklist; this one is kept"),
+        Command("new", "File", "New review", files.start_new, "Ctrl+N", _NEW_TIP, possible=has_exams),
         Command("open-review", "File", "Open a review…", files.choose, possible=lambda: True),
         Command("recent", "File", "Earlier reviews…", files.choose_recent, possible=lambda: True),
-        Command("save-as", "File", "Save review as…", files.save_as, "Ctrl+S"),
+        Command("save-as", "File", "Save review as…", files.save_as, "Ctrl+S", possible=has_exams),
         Command("read-marks", "File", "Read marks from DICOM…", marks, possible=outside_study),
     )
     yield export("pdf", title="PDF report of this exam…", run=exporter.exam_report, shortcut="Ctrl+P")

@@ -79,8 +79,13 @@ class BreastPanel(QWidget):
         for breast in self.rows.values():
             breast.show_exam(exam, hide_pathology=bool(review.running_study))
         self.report_button.setVisible(not review.running_study)
-        self.report_button.setText(
-            "Report" if not exam.signatures else "Signed" if as_signed(exam) is exam else "Addendum"
-        )
+        self.report_button.setText(_report_title(exam))
         title = "Record my call" if review.awaits_first_call(exam) else "Next unread" if exam.read else "Mark as read"
         self.finish_button.setText(f"{title}  (Space)")
+
+
+def _report_title(exam: Exam) -> str:
+    """Says how far the report has come."""
+    if not exam.signatures:
+        return "Report"
+    return "Addendum" if as_signed(exam) is not exam else "Sent" if exam.signatures[-1].sent else "Signed"

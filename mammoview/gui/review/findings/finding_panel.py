@@ -30,6 +30,10 @@ _ADVICE = (
     "Drag round anything that catches your eye, or click on it, to mark a finding and have it classified.\n\n"
     "The keys 0 to 6 give its BI-RADS; with nothing selected, that of the breast under the pointer. F1 lists all keys."
 )
+_STUDY_ADVICE = (
+    "Draw round each lesion that you would recall, and give it a BI-RADS category with the keys 0 to 6.\n\n"
+    "Then press Shift+Space, which gives BI-RADS 1 to a breast with nothing marked and goes on. F1 lists all keys."
+)
 _LEAST_ANSWER_HEIGHT = 150
 _PATIENCE_MILLISECONDS = 120  # an answer that comes sooner replaces the last one without a flicker between
 
@@ -112,7 +116,7 @@ class FindingPanel(QWidget):
     def _show_answer(self) -> None:
         exam, finding = self._session.exam, self._session.finding
         if not (exam and finding):
-            self._show_message(_ADVICE)
+            self._show_message("" if not exam else _STUDY_ADVICE if self._session.review.running_study else _ADVICE)
             return
         question = PredictionRequest.about(exam, finding)
         if self._session.review.awaits_first_call(exam):

@@ -10,6 +10,7 @@ from mammoview.reviews import editing
 from mammoview.reviews.document import SIDE_NAMES, Exam, Finding, is_recall
 from mammoview.reviews.lexicon import LESION_TYPES
 from mammoview.reviews.report import NOT_WHOLE
+from mammoview.reviews.wording import listed
 
 _FOURS = ("4", "4A", "4B", "4C")
 _NEGATIVE = "1"
@@ -55,7 +56,7 @@ class Labeller:
         pointed_at = self._viewer.active_image
         if finding and finding.category and digit in _CLEARING and pointed_at and pointed_at.side != side:
             # It may well be meant for the other breast, and would then clear a cancer.
-            self._say(f"Finding {finding.number} is selected. Point at it to change it, or press Esc to call a breast.")
+            self._say(f"Finding {finding.number} is selected. Point at it to change it, or press Esc to rate a breast.")
         elif finding:
             category = _after(finding.category, _FOURS) if digit == "4" else digit
             if self.label_finding(category=category):
@@ -164,9 +165,9 @@ class Labeller:
             return False
         images = exam.images_of(side)
         shown = {image.view for image in images if self._viewer.was_shown(image.key)}
-        unseen = [image.title for image in images if image.view not in shown]
+        unseen = list(dict.fromkeys(image.title for image in images if image.view not in shown))
         if unseen and (every_view or not shown):
-            self._session.refuse(f"What was never shown cannot be called: {', '.join(dict.fromkeys(unseen))}.")
+            self._session.refuse(f"Look at {listed(unseen)} before you assess this breast.")
             return False
         return True
 
@@ -185,7 +186,7 @@ class Labeller:
             return False
         recalled = (side for side in exam.sides if is_recall(exam.category_of(side)))
         if study.design_id and not all(map(exam.findings_in, recalled)):
-            self._say("Mark what you recall: a call counts only where it is marked.")
+            self._say("Draw round the lesion first: BI-RADS 0, 4, 5 and 6 count only where a lesion is marked.")
             return False
         return True
 

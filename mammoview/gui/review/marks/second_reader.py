@@ -25,6 +25,7 @@ from mammoview.gui.review.viewer.viewer import Viewer
 from mammoview.imaging.geometry import Box
 from mammoview.reviews.document import Exam, Roi
 from mammoview.reviews.editing import accept_mark
+from mammoview.reviews.wording import counted
 
 _SEARCHES_AHEAD, _ON_OPENING = "review/searches-ahead", "review/marks-on-opening"
 
@@ -156,18 +157,20 @@ class SecondReader(QObject):
         )
 
     def _left(self) -> str:
+        """Says how many marks are open. It never says that all is done while an image lacks its search."""
+        exam = self._session.exam
+        assert exam
         count = sum(prompt.is_open for prompt in self.prompts)
-        return f"Marks left to answer: {count}." if count else "No mark is left to answer."
+        if any(image.key not in exam.searches for image in exam.images):
+            return "Searching this exam…"
+        left = f"{counted(count, 'mark')} to accept or dismiss." if count else "No mark is left." * bool(self.prompts)
+        unsearched = "Not every image could be searched." * has_problem(exam)
+        return f"{left} {unsearched}".strip() or "The second reader found nothing to mark."
 
     def _summarise(self) -> None:
-        if not (self.shows_marks and (exam := self._session.exam)):
-            return
-        if any(image.key not in exam.searches for image in exam.images):
-            self._say("Searching this exam…")
-        elif self.prompts:
-            self._say(f"{self._left()} J goes to the next, Y accepts it, N dismisses it.")
-        else:
-            self._say("Not every image could be searched." if has_problem(exam) else "The search marked nothing.")
+        if self.shows_marks:
+            keys = " J goes to the next mark, Y accepts it, N dismisses it." * bool(self.current)
+            self._say(self._left() + keys)
 
     def _to_search(self) -> Iterator[str]:
         session, study = self._session, self._session.review.running_study

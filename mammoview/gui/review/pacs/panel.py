@@ -17,15 +17,16 @@ from mammoview.gui.review.pacs.server_dialog import ServerDialog
 from mammoview.gui.review.session import Session
 from mammoview.pacs.address_book import saved_servers
 from mammoview.pacs.servers import Server
+from mammoview.reviews.wording import counted
 
 if TYPE_CHECKING:
     from mammoview.pacs.query import FoundStudy
 
 _SERVER, _ADD = "pacs/server", "Add a server…"
 _FIELDS = {  # what to search by: its title, and a hint
-    "patient": ("Patient id", "The whole id"),
+    "patient": ("Patient id", "Patient id, in full"),
     "name": ("Name", "Family^Given"),
-    "accession": ("Accession", "The whole number"),
+    "accession": ("Accession", "Accession number, in full"),
     "date": ("Date", "2024-03-01, or from..to"),
 }
 
@@ -42,7 +43,8 @@ class PacsPanel(QWidget):
         self.servers, self.text, self.results = Choice(), QLineEdit(), QListWidget()
         self.by = Choice((name, title) for name, (title, _) in _FIELDS.items())
         self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.results.setMinimumHeight(10 * self.fontMetrics().lineSpacing())
+        self.setMinimumHeight(21 * self.fontMetrics().lineSpacing())
+        self.results.setMinimumHeight(1)  # it gives way to a long message
         self.results.setSpacing(2)
         self.priors, self.status = QCheckBox("With priors"), plain_label(role="muted")
         self.priors.setChecked(True)
@@ -150,7 +152,8 @@ class PacsPanel(QWidget):
 
     def _take_found(self, studies: "list[FoundStudy]") -> None:
         self._show_found(studies)
-        self.status.setText(f"Mammography studies found: {len(studies):,}.")
+        found = f"Found {counted(len(studies), 'study', 'studies')}. Enter retrieves the one selected."
+        self.status.setText(found if studies else "No mammography study matches.")
         if studies:
             self.results.setFocus()
 

@@ -16,6 +16,7 @@ from mammoview.gui.review.worklist.image_lister import ImageLister
 from mammoview.pacs.servers import Server
 from mammoview.reviews.document import Review
 from mammoview.reviews.listing import ListedImage, list_images, with_images
+from mammoview.reviews.wording import counted
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class Retriever(QObject):
 
     @Slot()
     def _say_stopped(self) -> None:
-        self.said.emit("Stopped." + " What has arrived of an exam is marked incomplete." * self._shown)
+        self.said.emit("Stopped." + " Retrieve an incomplete exam again before you read it." * self._shown)
 
 
 def _retrieve(server: Server, study_uid: str, priors: bool, review: Review, progress: Progress) -> str:
@@ -114,11 +115,12 @@ def _retrieve(server: Server, study_uid: str, priors: bool, review: Review, prog
             keys.clear()
 
     studies = retrieve(server, study_uid, retrieved_folder(), replace(progress, on_publish=take), priors=priors)
-    earlier = f", with {len(studies) - 1} earlier" if len(studies) > 1 else ". She has no earlier one" * priors
-    return f"The exam has arrived whole{earlier}."
+    if len(studies) > 1:
+        return f"Retrieved the exam and {counted(len(studies) - 1, 'prior')}."
+    return "Retrieved the exam." + " The PACS has no priors." * priors
 
 
 def _clear(_: Progress) -> str:
     from mammoview.pacs.retrieval import clear_retrieved
 
-    return f"Retrieved files deleted: {clear_retrieved():,}."
+    return f"Deleted {counted(clear_retrieved(), 'retrieved file')}."

@@ -1,6 +1,7 @@
 """Sends the signed report of the exam on show, with its marks, to the PACS."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from mammoview.core.paths import cache_folder
@@ -9,7 +10,7 @@ from mammoview.gui.common.context import AppContext
 from mammoview.gui.review.session import Session
 from mammoview.pacs.servers import Server
 from mammoview.reviews.document import Exam, Review
-from mammoview.reviews.report import as_signed
+from mammoview.reviews.report import as_sent, as_signed
 
 
 def obstacle_to_sending(session: Session) -> str:
@@ -24,18 +25,20 @@ def obstacle_to_sending(session: Session) -> str:
 
 
 def send_report(context: AppContext, session: Session, name: str, server: Server) -> None:
-    review, exam = session.review, session.exam
-    if exam and context.dialogs.confirm(
-        f"Send the signed report and marks of {session.title_of(exam)} {exam.date} to {name} ({server})?", "Send"
-    ):
-        context.start_job(
-            "Sending the report",
-            lambda progress: _send(review, exam, server, progress),
-            lambda count: context.status_posted.emit(f"{name} has stored the report: {count} objects."),
-        )
+    if not (exam := session.exam):
+        return
+
+    def record(_: object) -> None:
+        if now := session.review.exams.get(exam.key):
+            session.record(session.review.with_exams(as_sent(now, exam)))
+        context.status_posted.emit(f"Sent the report and its marks to {name}.")
+
+    question = f"Send the signed report and its marks to {name} ({server})?\n\n{session.heading_of(exam)}"
+    if context.dialogs.confirm(question, "Send"):
+        context.start_job("Sending the report", partial(_send, session.review, exam, server), record)
 
 
-def _send(review: Review, exam: Exam, server: Server, progress: Progress) -> int:
+def _send(review: Review, exam: Exam, server: Server, progress: Progress) -> None:
     from mammoview.imaging.dicom.writing import write_dicom
     from mammoview.pacs.sending import send_files
     from mammoview.reviews.exports.dicom_objects import dicom_objects
@@ -47,4 +50,4 @@ def _send(review: Review, exam: Exam, server: Server, progress: Progress) -> int
         }
         for path, dataset in objects.items():
             write_dicom(path, dataset)
-        return len(send_files(server, list(objects), progress))
+        send_files(server, list(objects), progress)

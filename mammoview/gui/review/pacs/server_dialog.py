@@ -20,16 +20,17 @@ class ServerDialog(FormDialog):
     """Saves what is entered when it is accepted. `name` is that of a saved server, or empty for a new one."""
 
     def __init__(self, parent: QWidget, context: AppContext, name: str, server: Server | None) -> None:
-        super().__init__(parent, "PACS server", "The PACS's administrator has these, and must add our AE title there.")
+        advice = "Ask the PACS administrator for its address, and to register MammoView's AE title there."
+        super().__init__(parent, "PACS server", advice)
         self._context, self._old_name, self._testing = context, name, LatestJob(context, self)
         tls = server.tls if server else None
-        self.name = self._add_text("Name", name, "Main archive")
         self.address = self._add_text("Address", str(server or ""), "AET@HOST:PORT")
-        self.our_title = self._add_text("Our AE title", server.our_title if server else OUR_TITLE)
+        self.name = self._add_text("Name", name, "Optional")
+        self.our_title = self._add_text("MammoView's AE title", server.our_title if server else OUR_TITLE)
         self.move_port = QSpinBox(maximum=2**16 - 1)
         self.move_port.setSpecialValueText("None: C-GET only")
         self.move_port.setValue((server.move_port or 0) if server else 0)
-        self.form.addRow("Our port for C-MOVE", self.move_port)
+        self.form.addRow("Port for C-MOVE", self.move_port)
         self.timeout = QSpinBox(minimum=1, maximum=3600, suffix=" s")
         self.timeout.setValue(round(server.timeout if server else TIMEOUT_SECONDS))
         self.form.addRow("Time-out", self.timeout)
@@ -38,9 +39,9 @@ class ServerDialog(FormDialog):
         tls = tls or Tls()
         self.form.addRow("", self.tls)
         self.files = [
-            self._add_file("Authority", tls.authority, "The system's list"),
-            self._add_file("Our certificate", tls.certificate, "None"),
-            self._add_file("Its key", tls.key, "In the certificate's file"),
+            self._add_file("CA certificate", tls.authority, "The system's list"),
+            self._add_file("Client certificate", tls.certificate, "None"),
+            self._add_file("Private key", tls.key, "In the certificate's file"),
         ]
         self.verdict = plain_label()
         self.verdict.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
@@ -97,9 +98,8 @@ class ServerDialog(FormDialog):
             field.setText(str(self._context.dialogs.open_file(f"{title}: a PEM file") or field.text()))
 
         field, icon = self._add_text(title, str(path or ""), hint), QStyle.StandardPixmap.SP_DirOpenIcon
-        field.addAction(self.style().standardIcon(icon), QLineEdit.ActionPosition.TrailingPosition).triggered.connect(
-            choose
-        )
+        browse = field.addAction(self.style().standardIcon(icon), QLineEdit.ActionPosition.TrailingPosition)
+        browse.triggered.connect(choose)
         field.setEnabled(self.tls.isChecked())
         self.tls.toggled.connect(field.setEnabled)
         return field

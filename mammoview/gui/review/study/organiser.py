@@ -65,7 +65,7 @@ class Organiser(QObject):
             "from them; when they have finished, open it with Study › Analyse a study.",
             *design.notes,
         )
-        if self._context.dialogs.confirm("\n\n".join(lines), "Open the first reader's file"):
+        if self._context.dialogs.confirm("\n\n".join(lines), "Open the first reader's file", decline="Close"):
             self._files.open(reader_paths[0])
 
     @Slot(object)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialogButtonBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialogButtonBox, QPlainTextEdit, QTabWidget, QWidget
 
 from mammoview.core.outputs import OutputKind
 from mammoview.figures.figure import Figure
@@ -66,7 +66,7 @@ class ResultsDialog(FormDialog):
     def __init__(self, parent: QWidget, context: AppContext, results: StudyResults) -> None:
         super().__init__(parent, f"Results of {results.analysis.study.name}")
         self._context, self._results, self._working = context, results, LatestJob(context, self)
-        self.about, self.notes = plain_label(role="muted"), plain_label(role="warning")
+        self.notes = plain_label(role="warning")
         self.level, self.threshold = Choice((name, f"By {name}") for name in results.pages), QComboBox()
         self.anywhere = QCheckBox("Count a call wherever it was marked")
         ratings = results.analysis.study.levels[results.analysis.main.name]
@@ -78,7 +78,7 @@ class ResultsDialog(FormDialog):
         self.plot.setMinimumHeight(240)
         self.tabs.setMinimumHeight(220)
         choices = row(self.level, self.threshold if results.request.is_table else self.anywhere, STRETCH, spacing=12)
-        self.form.addRow(column(self.about, self.notes, choices, self.plot, self.tabs))
+        self.form.addRow(column(self.notes, choices, self.plot, self.tabs))
         for title, save in ("Save the report…", self.save_report), ("Save the ratings…", self.save_ratings):
             self.buttons.addButton(push_button(title, save), QDialogButtonBox.ButtonRole.ActionRole)
         self.end_with()
@@ -109,7 +109,6 @@ class ResultsDialog(FormDialog):
 
     def _take(self, results: StudyResults) -> None:
         self._results = results
-        self.about.setText(" ".join(results.analysis.study.about))
         show_text(self.notes, " ".join(results.analysis.notes))
         self._show_level()
 
@@ -123,3 +122,5 @@ class ResultsDialog(FormDialog):
             view = TextTable(table.header, text=cell_text)
             view.show_rows(table.rows)
             self.tabs.addTab(panel(column(view, plain_label(table.caption, "muted"))), table.title.partition(",")[0])
+        method = QPlainTextEdit("\n".join(self._results.analysis.study.about), readOnly=True)
+        self.tabs.addTab(method, "Method")

@@ -16,6 +16,7 @@ from mammoview.gui.review.study.organiser import Organiser, import_with_plots
 from mammoview.gui.review.viewer.viewer import Viewer
 from mammoview.reviews.document import Review
 from mammoview.reviews.study import Study
+from mammoview.reviews.wording import counted
 from mammoview.studies.sittings import begin_second_sitting, finish_sitting, is_sitting_read, second_sitting_from
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _TICK_MILLISECONDS = 250
 _LONGEST_TICK_SECONDS = 2  # a longer one means that the computer slept
+_FINISHED = "You have read every case, and your calls are frozen. Return your .mvreview file to the study's organiser."
 _BLINDED = (
     "A blinded study is open, and has unread cases. Finish it, or start a new review, before you look at results."
 )
@@ -95,7 +97,7 @@ class StudyControl(QObject):
 
         dialogs, sole = self._context.dialogs, results.sole_findings(self.session.review)
         question = (
-            f"Breasts with a result and just one finding: {len(sole):,}. Give each such finding its breast's result? "
+            f"In {counted(len(sole), 'breast')} with a result, one finding is marked. Give that finding the result? "
             "That is right only if the ROI is round the lesion that was sampled."
         )
         passed_on = sole if sole and not self.session.review.blinded and dialogs.confirm(question, "Give it") else {}
@@ -111,7 +113,7 @@ class StudyControl(QObject):
             self.session.show("")
             self.offer_sitting()
         else:
-            self._context.dialogs.inform("Every case is read, and your calls are frozen. Hand your file back.")
+            self._context.dialogs.inform(_FINISHED)
 
     def _record(self, study: Study) -> None:
         self.session.record(replace(self.session.review, study=study))

@@ -28,6 +28,7 @@ from mammoview.reviews.location import landmarks_of
 _MOST_PANES = 4
 _IN_ONE_ROW = "review/in-one-row"
 _NO_PRIOR = "This patient has no earlier exam with the same views in the worklist."
+_NO_EXAM = "Retrieve an exam from the PACS, or drop images here."
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -238,9 +239,11 @@ class Viewer(QWidget):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self not in self._hosts:
+        if self not in self._hosts or not self._session.exam:
+            idle = "No case is due now." if self._session.review.running_study else _NO_EXAM
             with QPainter(self) as painter:
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "The images are on two monitors.")
+                text = "The images are on two monitors." if self._session.exam else idle
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.arrange()

@@ -21,6 +21,7 @@ from mammoview.imaging.geometry import Box
 from mammoview.imaging.reading import read_header
 from mammoview.reviews.document import Exam, Review
 from mammoview.reviews.listing import ListedImage, list_images, with_aspect, with_images
+from mammoview.reviews.wording import counted
 
 _MOST_PROBLEMS_SHOWN = 8
 _FIRST_ROWS = 100  # images that are shown as they come; later ones come in batches, which lists them sooner
@@ -133,7 +134,7 @@ class ImageLister(QObject):
         self._take(listing)
         if listing.only_moved:
             self._viewer.try_again()
-            self._context.dialogs.inform(f"Images of this review found in that folder: {listing.taken:,}.")
+            self._context.dialogs.inform(f"Found {counted(listing.taken, 'image')} of this review in that folder.")
         elif problems:
             more = len(problems) - _MOST_PROBLEMS_SHOWN
             lines = [*problems[:_MOST_PROBLEMS_SHOWN], *([f"…and {more:,} more."] if more > 0 else [])]

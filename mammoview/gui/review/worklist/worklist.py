@@ -41,10 +41,11 @@ def row_text(session: Session, exam: Exam, priors: int = 0) -> tuple[str, str]:
     """A row's two lines: who, and what. A prior's row says how much earlier it is."""
     findings, entry = len(exam.reading.findings), session.review.exams[session.entry_of(exam.key)]
     content = counted(findings, "finding") if findings else counted(len(exam.images), "view")
-    facts = (
+    date, content = (
         "" if session.anonymous else exam.date,
-        "Incomplete" if exam.incomplete else counted(priors, "prior") if priors and not findings else content,
+        counted(priors, "prior") if priors and not findings else content,
     )
+    facts = ("Incomplete", date) if exam.incomplete else (date, content)  # a narrow row loses its end
     who = (session.title_of(exam), session.name_of(exam)) if entry is exam else (interval(entry, exam),)
     return "  ".join(filter(None, who)), " · ".join(filter(None, facts))
 
@@ -160,7 +161,11 @@ class Worklist(QWidget):
             self.search.setText(session.search_text)
         self.search.setVisible(not session.review.running_study and not session.hides_identity)
         read = sum(session.review.exams[key].read for key in session.cases)
-        self.tally.setText(f"{read:,} of {len(session.cases):,} read" if session.cases else "No exam matches.")
+        self.tally.setText(
+            f"{read:,} of {len(session.cases):,} read"
+            if session.cases
+            else "No exam matches." * bool(session.search_text)
+        )
         self.list.viewport().update()
 
     @Slot()

@@ -176,3 +176,12 @@ def test_the_network_marks_the_cancer_of_a_real_film(room, real_data):
     room.open(real_data / "mias" / "mdb028.pgm")
     room.keys("M", "Y")
     assert room.findings[0].rois[0].shape.box.contains(338, 1024 - 314)
+
+
+def test_the_last_answer_does_not_say_that_all_is_done_while_a_breast_is_unsearched(marked, monkeypatch):
+    reader, exam = marked.workspace.second_reader, marked.exam
+    monkeypatch.setattr(reader.searcher, "_must_wait", lambda: True)
+    left = {image.key: exam.searches[image.key] for image in exam.images_of("L")}
+    marked.session.record(marked.session.review.with_exams(replace(exam, searches=left)))
+    marked.keys("N")
+    assert (marked.status, said(marked, "R CC")) == ("Mark 1 is dismissed. Searching this exam…", ["Searching…"])
