@@ -29,6 +29,8 @@ def _review(document: Document, folder: Path) -> Review:
     if isinstance(document["exams"], list):
         _upgrade_format_1(document)
     review = from_document(Review, document)
+    if any("\0" in image["path"] for exam in document["exams"].values() for image in exam["images"]):
+        raise ValueError("a path holds a null character")
     for key, exam in review.exams.items():
         _check_references(key, exam)
     if review.study and not review.exams.keys() >= set(review.study.cases):
@@ -71,10 +73,9 @@ def _check_references(key: str, exam: Exam) -> None:
     """Checks what the annotations cannot say."""
     if key != exam.key:
         raise ValueError("an exam is stored under another's key")
-    if any("\0" in str(image.path) for image in exam.images):
-        raise ValueError("a path holds a null character")
     for reading in filter(None, (exam.reading, exam.blind_reading, *(signed.reading for signed in exam.signatures))):
-        if any(fitting(each.lesion_type, each.descriptors) != each.descriptors for each in reading.findings):
+        described = (finding for finding in reading.findings if finding.descriptors)
+        if any(fitting(each.lesion_type, each.descriptors) != each.descriptors for each in described):
             raise ValueError("a finding has a descriptor that the lexicon lacks")
         if not all(0 <= roi.frame < exam.image(roi.image).frames for roi in reading.rois()):
             raise ValueError("an ROI lies on a frame that its image lacks")
