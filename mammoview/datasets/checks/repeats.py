@@ -1,6 +1,7 @@
 """Finds columns whose values repeat as patients' ids do, whatever they are called."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,28 +13,31 @@ _MEASUREMENTS_COMPARED = 40
 _SURE, _LIKELY = 4.0, 2.0  # standard errors
 
 
+class Suspect(NamedTuple):
+    """A column of text or numbers. A `hinted` one is headed as ids are; a `doubtful` one needs rows that are alike."""
+
+    values: np.ndarray
+    hinted: bool
+    doubtful: bool
+
+
 def repeating_like_ids(
-    suspects: Mapping[int, np.ndarray],
-    hinted: set[int],
-    measurements: Mapping[int, np.ndarray],
-    labels: Mapping[int, np.ndarray],
-    doubtful: set[int],
+    suspects: Mapping[int, Suspect], measurements: Mapping[int, np.ndarray], labels: Mapping[int, np.ndarray]
 ) -> list[int]:
     """Those of `suspects` that may name the patient, the likeliest first. All columns are given by their numbers.
 
-    A suspect holds text, or numbers. `hinted` ones are headed as ids are. Ages and counts repeat too, but by chance:
-    their rows do not stand together, and are no more alike than rows of the next value. Of `doubtful` ones, the
-    values' form alone is not enough.
+    Ages and counts repeat too, but by chance: their rows do not stand together, and are no more alike than rows of the
+    next value.
     """
     spread = list(measurements)[:: len(measurements) // _MEASUREMENTS_COMPARED + 1]
     ranks = {column: _ranks(measurements[column]) for column in spread}
     found = {}
-    for column, values in suspects.items():
+    for column, (values, hinted, doubtful) in suspects.items():
         is_text, rows = values.dtype.kind == "U", _given(values)
         distinct, codes, sizes = np.unique(values[rows], return_inverse=True, return_counts=True)
         if len(distinct) == len(rows) or len(distinct) < 3:
             continue
-        if column in hinted and (_small_groups(sizes) or len(distinct) >= _MIN_VALUES):
+        if hinted and (_small_groups(sizes) or len(distinct) >= _MIN_VALUES):
             found[column] = (2, len(distinct))
         elif len(distinct) >= _MIN_VALUES and (is_text or sizes.max() <= len(rows) / 3):
             others = [rank[rows] for other, rank in ranks.items() if other != column]
@@ -41,7 +45,7 @@ def repeating_like_ids(
             # A table may be sorted by age, or balanced by ward, so such a layout only makes less likeness enough.
             laid_out = sizes.min() == sizes.max() or _stand_together(codes) or (is_text and _small_groups(sizes))
             alike = _likeness(codes, others, groups) > (_LIKELY if laid_out else _SURE)
-            if alike or (column not in doubtful and ((laid_out and not others) or _have_form_of_ids(distinct, sizes))):
+            if alike or (not doubtful and ((laid_out and not others) or _have_form_of_ids(distinct, sizes))):
                 found[column] = (is_text, len(distinct))
     return sorted(found, key=found.__getitem__, reverse=True)
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from mammoview.core.errors import InputError
 from mammoview.datasets.cases import NO_PATIENT, OWN_PATIENTS, Skipped
+from mammoview.datasets.checks.patient_question import ask_for_the_patient
 from mammoview.datasets.feature_table import FeatureTable
 from mammoview.datasets.importers.lesions import distinct_lesions, side_of
 from mammoview.datasets.options import FEATURE, IGNORED, DataOptions, Question
 from mammoview.datasets.tables.column_names import SIDE_NAMES
 from mammoview.datasets.tables.column_roles import Layout, is_our_export
 from mammoview.datasets.tables.numerals import without_point
-from mammoview.datasets.tables.patient_question import ask_for_the_patient
 from mammoview.datasets.tables.row_labels import RowLabels
 from mammoview.datasets.tables.table_file import with_recipe_file
 from mammoview.datasets.wording import examples, name_key, without_side_and_view

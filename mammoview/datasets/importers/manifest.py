@@ -8,6 +8,7 @@ from pathlib import Path
 from mammoview.core.errors import InputError
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import NO_PATIENT, BadCell, Case, Collection, Skipped
+from mammoview.datasets.checks.patient_question import ask_for_the_patient
 from mammoview.datasets.importers.discovery import header_if_readable, images_by_name, patient_in, stand_in_patient
 from mammoview.datasets.importers.lesions import distinct_lesions, side_of
 from mammoview.datasets.importers.manifest_boxes import ManifestBoxes
@@ -15,7 +16,6 @@ from mammoview.datasets.options import DataOptions
 from mammoview.datasets.tables.column_names import SIDE_NAMES, STUDY_NAMES
 from mammoview.datasets.tables.column_roles import Layout, find_image, read_layout
 from mammoview.datasets.tables.identities import pseudonyms
-from mammoview.datasets.tables.patient_question import ask_for_the_patient
 from mammoview.datasets.tables.row_labels import RowLabels
 from mammoview.datasets.tables.sheets import Row
 from mammoview.datasets.tables.vocabulary import is_missing
