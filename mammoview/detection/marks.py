@@ -20,6 +20,12 @@ class Mark:
     size_mm: float = 0.0  # like the next, in assumed millimetres where the file gives no spacing
     from_nipple_mm: float | None = None  # as `Landmarks.reach` measures it
     pair: int | None = None  # shared with the matching mark in the breast's other view
+    malignancy: float = 1.0  # 0..1, if it is a lesion. Calcifications are not assessed, and so count in full
+
+    @property
+    def suspicion(self) -> float:
+        """The score, less what looks benign. It ranks breasts, and is no risk of cancer either."""
+        return self.score * self.malignancy
 
     @property
     def shown(self) -> bool:
@@ -37,7 +43,7 @@ class HeatMap:
 class Search:
     """A finished search. An image that cannot be searched gets none, but an error that says why."""
 
-    marks: tuple[Mark, ...]  # most suspicious first, with some that are not shown
+    marks: tuple[Mark, ...]  # by score, with some that are not shown
     heat: HeatMap
     laterality: str | None = None
     view: str | None = None

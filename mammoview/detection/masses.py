@@ -39,13 +39,15 @@ class Peak:
 def find_masses(mammogram: Mammogram, landmarks: Landmarks | None, progress: Progress) -> list[Mark]:
     """The likeliest masses."""
     read_film(mammogram, progress=progress)
-    peaks, evidence = map_peaks(mammogram)[:MAX_PEAKS], []
+    peaks, evidence, malignancies = map_peaks(mammogram)[:MAX_PEAKS], [], []
     for peak in peaks:
         progress.check()
         closer = glance_at(mammogram, peak.box)
         seen = _MAP * peak.logit + _LESION * closer.lesion + _MALIGNANT * closer.malignant
         evidence.append(seen - explained_by_anatomy(mammogram, landmarks, peak.box, closer.malignant) - _THRESHOLD)
-    return [Mark(MASS, peak.box, float(score)) for peak, score in zip(peaks, _scores(np.array(evidence)), strict=True)]
+        malignancies.append(float(expit(closer.malignant)))
+    rated = zip(peaks, _scores(np.array(evidence)).tolist(), malignancies, strict=True)
+    return [Mark(MASS, peak.box, score, malignancy=malignancy) for peak, score, malignancy in rated]
 
 
 def heat_map(mammogram: Mammogram) -> HeatMap:

@@ -19,7 +19,7 @@ Place = tuple[int, int]  # of a view among the searches, and of a mark in it
 
 
 def join_views(searches: Sequence[Search]) -> list[Search]:
-    """Pairs the marks that match across two views of a breast, and raises their scores.
+    """Pairs the marks that match across two views of a breast, raises their scores and averages their malignancy.
 
     `searches` are one exam's as `search` made them, not an earlier result of this. They come back in the same order.
     """
@@ -34,8 +34,8 @@ def join_views(searches: Sequence[Search]) -> list[Search]:
     numbers = count(1)
     for strength, one, other in sorted(matches, reverse=True):
         if strength >= _LEAST_PAIR and marks[one].pair is None and marks[other].pair is None:
-            number = next(numbers)
-            marks[one], marks[other] = replace(marks[one], pair=number), replace(marks[other], pair=number)
+            number, malignancy = next(numbers), (marks[one].malignancy + marks[other].malignancy) / 2
+            marks |= {place: replace(marks[place], pair=number, malignancy=malignancy) for place in (one, other)}
     for place, given in support.items():
         marks[place] = replace(marks[place], score=float(expit(logit(marks[place].score) + _GAIN * given)))
     ranked = sorted(marks.items(), key=lambda item: -item[1].score)
@@ -47,7 +47,7 @@ def join_views(searches: Sequence[Search]) -> list[Search]:
 
 def breast_score(searches: Iterable[Search]) -> float:
     """Scores a breast by the most suspicious mark in its joined views."""
-    return max((mark.score for search in searches for mark in search.marks), default=0.0)
+    return max((mark.suspicion for search in searches for mark in search.marks), default=0.0)
 
 
 def _are_two_views(above: Search, aside: Search) -> bool:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -44,6 +46,12 @@ def test_marks_that_cannot_be_one_lesion_stay_apart(other):
 def test_a_mark_that_only_one_view_shows_keeps_its_score():
     above, _ = join_views([view("CC", mark(0.6)), view("MLO", mark(0.99, from_nipple=110))])
     assert above.marks[0].score == pytest.approx(0.6)
+
+
+def test_a_doubtful_cancer_outranks_a_plain_benign_mass():
+    benign = [view(name, replace(mark(0.98), malignancy=chance)) for name, chance in (("CC", 0.3), ("MLO", 0.1))]
+    assert breast_score(join_views(benign)) == pytest.approx(0.2, abs=0.01)
+    assert breast_score([view("CC", replace(mark(0.6), malignancy=0.9))]) == pytest.approx(0.54)
 
 
 marks = st.lists(st.builds(mark, st.floats(0, 1), st.floats(0, 120), size=st.floats(3, 60)), max_size=5)

@@ -14,7 +14,7 @@ from mammoview.detection.searching import search
 from mammoview.features.deep.mammography.seen import was_trained_on
 from training.calcifications import split_films
 from training.scoring.calcifications import cluster_films, film_figures, tile_figures
-from training.scoring.marks import Figure, Marked, default_figures, first_mark_figures, mass_figures, ranking_figure
+from training.scoring.marks import Figure, Marked, default_figures, first_mark_figures, mass_figures, ranking_figures
 from training.scoring.shortcut import shortcut_figures
 from training.scoring.steadiness import steadiness_figures
 from training.scoring.truth import Film, listed_films, mias_films
@@ -29,6 +29,7 @@ def scanned(data: Path, jobs: int) -> Iterator[Figure]:
     yield from mass_figures(joined)
     yield from mass_figures(_marked(films, alone), ", views not joined")
     yield from default_figures(joined)
+    yield from ranking_figures(joined, [(outcome.header.patient, outcome.header.laterality) for outcome in alone])
 
 
 def digital(data: Path, jobs: int) -> Iterator[Figure]:
@@ -42,7 +43,7 @@ def mias(data: Path, jobs: int) -> Iterator[Figure]:
     films = [film for film in mias_films(data / "mias") if film.lesions or film.path in unseen]
     marked = _marked(films, _searched(films, jobs))
     yield from default_figures(marked)
-    yield ranking_figure(marked)
+    yield from ranking_figures(marked, [film.path for film in films])
 
 
 def shortcut(data: Path, jobs: int) -> Iterator[Figure]:

@@ -1,5 +1,6 @@
 """How often marks lie on lesions, and how often elsewhere. A hit is a mark's centre in a lesion's box."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -70,11 +71,18 @@ def default_figures(marked: Marked) -> Iterator[Figure]:
         yield mean_of("false marks an image by default", false)
 
 
-def ranking_figure(marked: Marked) -> Figure:
-    """How well the best mark's score, which sorts a worklist, tells films with a cancer from normal ones."""
-    compared = [(film, marks) for film, marks in marked if not film.lesions or _has_cancer(film)]
-    cases = [(film, _has_cancer(film), marks[0].score) for film, marks in compared]
-    return auc_of("AUC of a film's score, cancer against normal", cases)
+def ranking_figures(marked: Marked, breasts: Sequence[object]) -> Iterator[Figure]:
+    """How well a breast's score, which sorts a worklist, tells those with a cancer. `breasts` names each film's."""
+    views = defaultdict(list)
+    for breast, view in zip(breasts, marked, strict=True):
+        views[breast].append(view)
+    cases = [
+        (own[0][0], any(_has_cancer(film) for film, _ in own), max(m.suspicion for _, marks in own for m in marks))
+        for own in views.values()
+    ]
+    yield auc_of("AUC of a breast's score, cancer against all others", cases)
+    if not all(film.lesions for film, _ in marked):
+        yield auc_of("against normal ones", [case for case in cases if case[1] or not case[0].lesions])
 
 
 def first_mark_figures(marked: Marked) -> Iterator[Figure]:
