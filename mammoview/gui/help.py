@@ -24,13 +24,13 @@ class ShortcutSheet(FormDialog):
         self, parent: QWidget, command_sets: Iterable[CommandSet], gestures: Sequence[tuple[str, str]]
     ) -> None:
         super().__init__(parent, "Keys and mouse")
-        rows = [(*gesture, "") for gesture in gestures]
+        by_menu = {"": list(gestures)}
         for commands in command_sets:
             for command in commands.commands:
                 if keys := keys_of(action := commands[command.id]):
-                    rows.append((keys, action.iconText(), command.menu.replace("/", " › ")))
+                    by_menu.setdefault(command.menu.replace("/", " › "), []).append((keys, action.iconText()))
         self.table = TextTable(("Keys or mouse", "What it does", "Menu"))
-        self.table.show_rows(rows)
+        self.table.show_rows([(*entry, menu) for menu, entries in by_menu.items() for entry in entries])
         self.form.addRow(self.table)
         self.end_with()
         self.resize(820, 640)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 STRETCH = None
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
-"""A widget or a layout, alone or with its share of the spare room; or STRETCH, which is empty room."""
+"""A widget or a layout, alone or with its share of the spare room; or STRETCH, which is empty and takes one share."""
 
 Margins = tuple[int, int, int, int]  # left, top, right, bottom
 NO_MARGINS = (0, 0, 0, 0)
@@ -34,7 +34,7 @@ def _fill(layout: QBoxLayout, parts: tuple[Part, ...], margins: Margins | None, 
     for part in parts:
         content, share = part if isinstance(part, tuple) else (part, 0)
         if content is STRETCH:
-            layout.addStretch()
+            layout.addStretch(1)
         elif isinstance(content, QLayout):
             layout.addLayout(content, share)
         else:

@@ -73,7 +73,7 @@ def _find(open_roi: OpenRoi, thumbnail: Thumbnail, source: Path, progress: Progr
 
     def tile(image: Mammogram, box: Box, label: str, name: str) -> Tile:
         picture = grey_image(np.rint(255 * thumbnail(image, box)))
-        return Tile(picture, label.capitalize(), name, name, ASSESSMENT_COLOURS.get(label, theme.TEXT))
+        return Tile(picture, label.capitalize(), "", name, ASSESSMENT_COLOURS.get(label, theme.TEXT))
 
     mammogram, box = open_roi()
     tiles = [tile(mammogram, box, "this finding", "")]

@@ -44,7 +44,7 @@ class _SelectionPane(FigurePane):
         if self._picked is not None:
             return self._cases_at(selection)
         worst = selection.details.rows[selection.details.worst_first[: _NEIGHBOURS + 1]]
-        return _cases(selection, worst, "The worst errors, with their true class. Click the plot for other cases")
+        return _cases(selection, worst, "The worst errors, by true class. Click the plot for others")
 
     def _figure_of(self, selection: Selection) -> Figure | str:
         raise NotImplementedError
