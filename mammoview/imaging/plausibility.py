@@ -1,9 +1,11 @@
 """Whether an image could be a mammogram at all, by its header and by the texture of its greys."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.ndimage import binary_erosion
 
-from mammoview.imaging.breast import OVERVIEW_SIZE
+from mammoview.imaging.breast import OVERVIEW_SIZE, BreastMask
 from mammoview.imaging.mammogram import Mammogram
 
 _X_RAY = ("", "MG", "RG", "OT", "CR", "DX", "SC")  # scanned film goes by several names
@@ -20,8 +22,8 @@ _MIN_VARIETY, _TISSUE_VARIETY, _MAX_VARIETY = 1.8, 8, 12  # a strong step over a
 
 def why_not_a_mammogram(mammogram: Mammogram) -> str | None:
     """A clause that names the sign against it, or None for a whole image that may be one."""
-    breast = mammogram.breast
-    return _sign_in_header(mammogram) or _sign_in_greys(breast.overview, breast.mask, _MAX_EDGE_IN_BREAST)
+    # The whole breast's mask spreads over a photograph's shadows, which would hide its hard edges.
+    return _sign_in_header(mammogram) or _sign_in_breast(mammogram.recipe_breast)
 
 
 def why_not_a_patch(mammogram: Mammogram) -> str | None:
@@ -34,6 +36,11 @@ def _sign_in_header(mammogram: Mammogram) -> str | None:
     if mammogram.header.modality not in _X_RAY:
         return f"its modality is {mammogram.header.modality}"
     return "it is in colour" if mammogram.coloured else None
+
+
+@lru_cache(maxsize=8)  # every ROI on an image asks
+def _sign_in_breast(breast: BreastMask) -> str | None:
+    return _sign_in_greys(breast.overview, breast.mask, _MAX_EDGE_IN_BREAST)
 
 
 def _sign_in_greys(overview: np.ndarray, mask: np.ndarray, max_edge: float) -> str | None:

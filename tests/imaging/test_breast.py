@@ -2,11 +2,13 @@ import csv
 
 import numpy as np
 import pytest
+from skimage.data import stereo_motorcycle
 
 from mammoview.imaging.geometry import Box, Flips
 from mammoview.imaging.orientation import hanging_flips
 from mammoview.imaging.patches import cut_breast
 from mammoview.imaging.phantom import phantom_film
+from mammoview.imaging.plausibility import why_not_a_mammogram
 from mammoview.imaging.reading import read_mammogram
 from tests.support.images import mammogram_of
 
@@ -108,3 +110,7 @@ def test_digital_breasts_are_whole_and_have_their_chest_walls(real_data):
         lit = film.breast.overview > 0.03
         assert (lit & film.breast.mask).sum() > 0.92 * lit.sum(), film.header.path.name
         assert film.breast.chest_wall == {"L": "left", "R": "right"}[film.header.laterality], film.header.path.name
+
+
+def test_a_photograph_with_deep_shadows_is_no_mammogram():
+    assert why_not_a_mammogram(mammogram_of(stereo_motorcycle()[0].mean(axis=2).astype(np.uint8)))
