@@ -33,7 +33,7 @@ def nth_dashes(number: int) -> tuple[float, ...]:
 
 
 def class_styles(classes: Sequence[str]) -> list[Style]:
-    """Assessments keep the colours that Review gives them; a class's density then shows in symbol and dashes."""
+    """A style for each class: the colour that Review gives its assessment, and a symbol for its density."""
     if all(label in ASSESSMENT_COLOURS for label in classes):
         return [Style(ASSESSMENT_COLOURS[label], nth_style(number).symbol) for number, label in enumerate(classes)]
     pairs = [split_class(label) for label in classes]

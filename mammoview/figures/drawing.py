@@ -53,7 +53,7 @@ _settings_lock = RLock()
 
 
 def save_figure(figure: Figure | FigureSheet, path: Path, page: Page) -> None:
-    """In the format that the name ends in."""
+    """Writes the figure in the format that the name ends in."""
     figure_kind(path)
     content = figure_bytes(figure, path.suffix.lower()[1:], page)
     with atomic_write(path) as stream:
@@ -61,7 +61,7 @@ def save_figure(figure: Figure | FigureSheet, path: Path, page: Page) -> None:
 
 
 def figure_bytes(figure: Figure | FigureSheet, kind: str, page: Page) -> bytes:
-    """`kind` is png, svg or pdf."""
+    """The figure as the content of a file of this `kind`: png, svg or pdf."""
     buffer = io.BytesIO()
     with _paper_settings():
         metadata = {"Software" if kind == "png" else "Creator": MAKER}

@@ -16,7 +16,7 @@ _LONGEST_TICK = 48
 
 @dataclass(frozen=True)
 class Style:
-    """`dashes` is None for no line, `symbol` one of pyqtgraph's or empty for no points."""
+    """How a series looks. `dashes` is None for no line, `symbol` one of pyqtgraph's or empty for no points."""
 
     colour: str
     symbol: str = ""
@@ -72,7 +72,7 @@ class Cells:
 
 @dataclass(frozen=True)
 class Axis:
-    """Without `limits` the axis follows the data. `ticks` replaces the automatic ones."""
+    """One axis of a plot. Without `limits` it follows the data; `ticks` replaces the automatic ones."""
 
     label: str
     limits: tuple[float, float] | None = None
@@ -96,7 +96,7 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """`subject` names what the figure is of. A view keeps the user's zoom until that or the title changes.
+    """One plot, of the `subject`. A view keeps the user's zoom until that or the title changes.
 
     `key`, if given, stands in the legend in place of the series' own names.
     """

@@ -18,7 +18,7 @@ FIGURE_SUFFIXES = (".pdf", ".png", ".svg")
 
 @dataclass(frozen=True)
 class Page:
-    """A height of 0 suits the figure. `hidden` names entries of the legend to leave out, with their curves."""
+    """The size of an exported figure, with a height of 0 for automatic, and the legend's entries to leave out."""
 
     width_mm: float = 170
     height_mm: float = 0

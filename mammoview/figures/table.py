@@ -49,7 +49,7 @@ TABLE_KINDS = {
 
 @dataclass(frozen=True)
 class Table:
-    """`cell_text` writes a cell for people. `keys` is empty, or says what each row is about."""
+    """Rows of results under a header. `keys` is empty, or says what each row is about."""
 
     title: str
     caption: str
@@ -63,7 +63,7 @@ class Table:
         return [dict(zip(header, row, strict=True)) for row in rows]
 
     def save(self, path: Path) -> None:
-        """In the format that the name ends in."""
+        """Writes the table in the format that the name ends in."""
         kind = table_kind(path)
         if kind is RESULTS_CSV:
             write_csv(path, *self._flat())
@@ -71,7 +71,7 @@ class Table:
             write_text(path, self.as_latex() if kind is TABLE_KINDS[".tex"] else self.as_rtf())
 
     def as_text(self) -> str:
-        """With tabs between the cells, for the clipboard."""
+        """The table with tabs between the cells, for the clipboard."""
         return "\n".join("\t".join(row) for row in self._texts())
 
     def as_html(self) -> str:
@@ -81,7 +81,7 @@ class Table:
         return "<table>" + "\n".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
 
     def as_latex(self) -> str:
-        """A float cannot break, so a long table becomes several under one number. A wide one is turned on its side."""
+        """The table in LaTeX. A long one becomes several floats under one number; a wide one is turned sideways."""
         texts = self._texts()
         header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in texts)
         turned = sum(max(map(len, column)) for column in zip(*texts, strict=True)) > _LATEX_UPRIGHT_LETTERS
@@ -161,6 +161,6 @@ def _latex(text: str) -> str:
 
 
 def _rtf(text: str) -> str:
-    """RTF spells anything but plain ASCII as signed UTF-16 units."""
+    """Escapes text for RTF, which spells anything but plain ASCII as signed UTF-16 units."""
     units = memoryview(text.encode("utf-16", "replace")).cast("h")[1:]
     return "".join(chr(unit) if 32 <= unit < 127 and chr(unit) not in "\\{}" else rf"\u{unit}?" for unit in units)

@@ -95,7 +95,7 @@ class MainWindow(QMainWindow):
             self.go_to(self._last_shown)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """A file goes where its kind belongs. A folder, which may be exams or a collection, goes where the user is."""
+        """Opens each file in the workspace for its kind, and a folder in the workspace on show."""
         destinations: dict[str, list[Path]] = {}
         for path in paths:
             if path.suffix.lower() == ".mvmodel":

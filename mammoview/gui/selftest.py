@@ -20,7 +20,7 @@ _FEWEST_SHADES = 32
 
 
 class _Unattended(Dialogs):
-    """Nobody is there to answer, so any dialog fails the test."""
+    """Dialogs that fail the test, since nobody is there to answer."""
 
     def run(self, dialog: QDialog) -> bool:
         raise RuntimeError(dialog.text() if isinstance(dialog, QMessageBox) else dialog.windowTitle())

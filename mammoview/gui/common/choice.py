@@ -17,7 +17,7 @@ class Choice(QComboBox):
         self.offer(options)
 
     def offer(self, options: Iterable[Sequence[str]]) -> None:
-        """Each option is a name, a title and perhaps a tooltip. The current name stays if it is among them."""
+        """Sets the options, each a name, a title and perhaps a tooltip. The current name stays if it is offered."""
         options = list(options)
         if options == self._options:
             return

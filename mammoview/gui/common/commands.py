@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 
 @dataclass(frozen=True)
 class Command:
-    """`menu` reads "View" or "View/Layout". A line separates neighbours of different `section`.
+    """One menu item. `menu` reads "View" or "View/Layout"; a line separates neighbours of different `section`.
 
     `shortcut` may list several keys, as in "X; Del", of which the first is shown.
     A command with `checked` is a switch, and its `run` takes the new state. Switches of one `group` exclude each other.
@@ -34,7 +34,7 @@ def section(name: str, *commands: Command) -> Iterator[Command]:
 
 
 def keys_of(action: QAction) -> str:
-    """Its shortcut as this system writes it, or nothing."""
+    """An action's shortcut as this system writes it, or nothing."""
     return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
 

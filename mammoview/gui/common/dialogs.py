@@ -38,7 +38,7 @@ class Dialogs:
 
     @contextmanager
     def reporting_errors(self) -> Iterator[None]:
-        """For short work on the GUI thread that bad input or a full disk can stop."""
+        """Shows bad input or a full disk in a dialog, for short work on the GUI thread."""
         try:
             yield
         except (InputError, OSError) as error:

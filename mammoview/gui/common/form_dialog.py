@@ -11,7 +11,7 @@ _WIDTH = 460
 
 
 class FormDialog(QDialog):
-    """With an `action` it can be accepted or cancelled; without one it is only closed."""
+    """A dialog of labelled fields. `end_with` adds its buttons: an action and Cancel, or Close alone."""
 
     def __init__(self, parent: QWidget | None, title: str, advice: str = "") -> None:
         super().__init__(parent)
@@ -33,7 +33,7 @@ class FormDialog(QDialog):
         self.resize(_WIDTH, self.heightForWidth(_WIDTH) if self.hasHeightForWidth() else self.sizeHint().height())
 
     def add_choice(self, title: str, options: Mapping[str, str], chosen: str) -> Choice:
-        """`options` gives the text for each value."""
+        """Adds a drop-down list. `options` gives the text for each value."""
         choice = Choice(options.items())
         choice.choose(chosen)
         self.form.addRow(title, choice)

@@ -48,7 +48,7 @@ class _Worker(QThread):
 
 
 class Job(QObject):
-    """Emits exactly one of `done`, `failed` and `cancelled`, then `ended`. Every signal comes on the GUI thread.
+    """Work on a thread. It emits one of `done`, `failed` and `cancelled`, then `ended`, all on the GUI thread.
 
     Work that returns is `done`, even after a request to stop: that is how Stop leaves a usable result.
     """
@@ -141,7 +141,7 @@ class JobManager(QObject):
         self._closing = False
 
     def start(self, title: str, work: Work, *, quiet: bool = False) -> Job:
-        """Connect to the job's signals after this returns: none comes before the event loop runs again.
+        """Starts a job. Connect to its signals afterwards: none comes before the event loop runs again.
 
         A quiet job stays out of the status bar.
         """
@@ -158,7 +158,7 @@ class JobManager(QObject):
         return job
 
     def abandon_all(self) -> None:
-        """For closing: jobs that start after this never run their work."""
+        """Stops every job, for closing. Jobs that start after this never run their work."""
         self._closing = True
         for job in self.running:
             job.abandon()
@@ -176,5 +176,5 @@ class JobManager(QObject):
 
     @Slot()
     def _release(self) -> None:
-        """The last reference must outlive the job's own emission of `ended`."""
+        """Lets go of a job, but only after its own emission of `ended`."""
         QTimer.singleShot(0, self, partial(self._ending.remove, self.sender()))

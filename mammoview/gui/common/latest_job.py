@@ -10,7 +10,7 @@ from mammoview.gui.common.jobs import Job, Result
 
 
 class LatestJob(QObject):
-    """A new job replaces the one before, whose answer is then never heard. By default a failure gets a dialog."""
+    """Runs one job at a time: a new one replaces the last, whose result is dropped. A failure gets a dialog."""
 
     changed = Signal()
 

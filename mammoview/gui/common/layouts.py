@@ -11,12 +11,12 @@ NO_MARGINS = (0, 0, 0, 0)
 
 
 def row(*parts: Part, margins: Margins | None = None, spacing: int = -1) -> QBoxLayout:
-    """Margins and spacing are the style's unless given."""
+    """Lays the parts out from left to right. Margins and spacing are the style's unless given."""
     return _fill(QBoxLayout(QBoxLayout.Direction.LeftToRight), parts, margins, spacing)
 
 
 def column(*parts: Part, margins: Margins | None = None, spacing: int = -1) -> QBoxLayout:
-    """Margins and spacing are the style's unless given."""
+    """Lays the parts out from top to bottom. Margins and spacing are the style's unless given."""
     return _fill(QBoxLayout(QBoxLayout.Direction.TopToBottom), parts, margins, spacing)
 
 

@@ -38,7 +38,7 @@ class TableView(TextTable):
             self.select(keys.index(key) if key in keys else None)
 
     def copy(self) -> None:
-        """Word and spreadsheets both paste it as a table."""
+        """Copies the table, so that both Word and spreadsheets paste it as one."""
         if self.table:
             content = QMimeData()
             content.setHtml(self.table.as_html())

@@ -22,7 +22,7 @@ def plain_text(cell: object) -> str:
 
 
 def natural_order(cell: object) -> tuple[object, ...]:
-    """Missing cells first, then numbers, then text, in which `f2` comes before `f10`."""
+    """A sort key: missing cells first, then numbers, then text, in which `f2` comes before `f10`."""
     value = getattr(cell, "value", cell)  # an estimate sorts by its value
     if isinstance(value, int | float):
         return (0,) if math.isnan(value) else (1, value)
@@ -56,7 +56,7 @@ class _Rows(QAbstractTableModel):
 
 
 class TextTable(QTableView):
-    """Rows are always named by their place in `rows`, however the user has sorted them. Only those in sight are drawn.
+    """A read-only table. Rows are always named by their place in `rows`, however the user has sorted them.
 
     `text` takes a cell. `extra(row, column, role)` answers Qt's other roles, such as a colour or a
     thumbnail. `widths` are in pixels, with 0 for a share of the room that is left; without them columns fit their text.
@@ -113,7 +113,7 @@ class TextTable(QTableView):
 
     @property
     def shown_rows(self) -> Sequence[int]:
-        """Those that the search lets through, from the top."""
+        """The rows that the search lets through, from the top."""
         return self._model.order
 
     @property

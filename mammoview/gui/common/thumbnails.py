@@ -18,7 +18,7 @@ _BATCH_SECONDS = 0.05
 
 
 class Thumbnails(QObject):
-    """Views call `get` as they paint, and repaint on `arrived`. So only what is still in view is asked for again.
+    """A cache of small pictures. Views call `get` as they paint, and repaint on `arrived`.
 
     Nothing starts while `must_wait` is true; call `resume` when that may have changed.
     """

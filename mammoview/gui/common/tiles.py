@@ -17,7 +17,7 @@ _WIDTH_WITHOUT_PICTURE = 184
 
 @dataclass(frozen=True)
 class Tile:
-    """`picture` is None while it is on its way, and a null image if it cannot be read."""
+    """One item of a gallery. `picture` is None while it is on its way, and a null image if it cannot be read."""
 
     picture: QImage | None
     title: str
@@ -27,7 +27,7 @@ class Tile:
 
 
 class TileList(QListView):
-    """A tile is asked for only when it is painted."""
+    """A gallery that asks for each tile only when it is painted."""
 
     tile_at: Callable[[int], Tile]
 
@@ -42,7 +42,7 @@ class TileList(QListView):
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
 
     def show_tiles(self, count: int, tile_at: Callable[[int], Tile], side: int) -> None:
-        """`side` is the pictures' size in pixels, or 0 for words alone."""
+        """Replaces the tiles. `side` is the pictures' size in pixels, or 0 for words alone."""
         self.tile_at, self.side = tile_at, side
         self._model.setStringList([""] * count)
         self.setCurrentIndex(self._model.index(0))

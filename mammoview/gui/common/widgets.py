@@ -61,7 +61,7 @@ class ProgressBar(QProgressBar):
         super().__init__(textVisible=False)
 
     def show_fraction(self, fraction: float, _message: str = "") -> None:
-        """Suits a job's `progressed`. At 0 the bar only shows that work goes on."""
+        """Shows a job's progress. At 0 the bar only shows that work goes on."""
         self.setMaximum(_STEPS if fraction else 0)
         self.setValue(round(fraction * _STEPS))
 

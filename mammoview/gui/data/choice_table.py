@@ -15,7 +15,7 @@ Offers = Callable[[Sequence[int]], Mapping[str, str]]  # for these rows: each ch
 
 
 class ChoiceTable(TextTable):
-    """A click on a row's last cell, or Space, opens the choices."""
+    """A table in which a click on a row's last cell, or Space, opens a menu of choices."""
 
     chosen = Signal(list, str)  # the rows, and the value
 

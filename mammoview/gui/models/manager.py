@@ -25,7 +25,7 @@ Change = Callable[[ModuleType, Progress], object]  # is given the library's modu
 
 @dataclass(frozen=True)
 class _Listing:
-    """`cards` has each model's card as HTML, by its key."""
+    """The installed models, with each one's card as HTML by its key."""
 
     models: list["ListedModel"]
     cards: dict[str, str]

@@ -119,7 +119,7 @@ class PredictionView(QWidget):
         self.show_message("")
 
     def _show_warnings(self) -> None:
-        """Folds them into one line, unless they say why there is no class."""
+        """Shows the warnings folded into one line, unless they say why there is no class."""
         warnings = self.prediction.warnings if self.prediction else ()
         folds = bool(warnings and self.prediction and self.prediction.label)
         self.fold.setVisible(folds)

@@ -14,7 +14,7 @@ _POINTER, _BAND = 7, 8  # heights
 
 
 class SuspicionScale(QWidget):
-    """A hollow pointer marks the answer from the image alone, where the reader's description has changed it."""
+    """The five levels with a pointer, and a hollow one for the image alone if a description changed the answer."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -36,7 +36,7 @@ class Ticks(pg.AxisItem):
         self.setTicks([ticks[:: math.ceil(needed)]] if ticks else None)
 
     def boundingRect(self) -> QRectF:
-        """pyqtgraph drops a label that pokes out of this, as those at the ends do."""
+        """The axis with room for the labels at its ends, which pyqtgraph would drop."""
         bounds: QRectF = super().boundingRect()
         return bounds.adjusted(0, -8, 16, 8)
 

@@ -15,7 +15,7 @@ _FORMATS = {"pdf": "PDF", "png": "PNG picture, 300 dots an inch", "svg": "SVG dr
 
 
 class FigureDialog(FormDialog):
-    """It opens with the choices of the last export."""
+    """Asks for a figure's format and size, starting from those of the last export."""
 
     def __init__(self, context: AppContext, parent: QWidget) -> None:
         super().__init__(parent, "Export the figure", "A journal's column is about 85 mm wide, and its page 170 mm.")
@@ -46,7 +46,7 @@ class FigureDialog(FormDialog):
 def export_figure(
     context: AppContext, parent: QWidget, name: str, make: Callable[[], Figure | FigureSheet], hidden: frozenset[str]
 ) -> None:
-    """`make` is called in the job."""
+    """Asks how and where to save a figure, then calls `make` and draws it in a job."""
     dialog = FigureDialog(context, parent)
     if not context.dialogs.run(dialog):
         return

@@ -17,7 +17,7 @@ _LEGEND_SHARE = 0.3  # of the height; what does not fit is counted instead
 
 
 class Frame(pg.GraphicsObject):
-    """All text is painted as it is, never as HTML: class names come from users' files."""
+    """Paints a plot's title, legend and labels. Never as HTML: class names come from users' files."""
 
     def __init__(self, font: QFont) -> None:
         super().__init__()
@@ -35,7 +35,7 @@ class Frame(pg.GraphicsObject):
         return self._bounds
 
     def arrange(self, figure: Figure, bounds: QRectF) -> QRectF:
-        """Returns the rectangle left for the data."""
+        """Places the words, and returns the rectangle left for the data."""
         self.prepareGeometryChange()
         self._figure, self._bounds = figure, bounds
         top = self._arrange_legend(figure.legend(), _MARGIN / 2 + self._line * (2 if figure.subject else 1))

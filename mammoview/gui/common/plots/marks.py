@@ -40,7 +40,7 @@ def line_pen(style: Style) -> QPen:
 
 
 def symbol_paint(style: Style, size: float) -> tuple[QPen, QBrush]:
-    """A symbol is drawn at size 1 and scaled, and its outline with it."""
+    """The pen and brush of a symbol. It is drawn at size 1 and scaled, and its outline with it."""
     if style.hollow:
         return QPen(_colour(style), 1.3 / size), QBrush()
     return QPen(Qt.PenStyle.NoPen), QBrush(_colour(style))

@@ -23,12 +23,12 @@ _PAUSE_MILLISECONDS = 100
 
 
 def load_plotting() -> None:
-    """Importing pyqtgraph would stall the window, so the jobs that lead to a first figure call this."""
+    """Imports pyqtgraph. The jobs that lead to a first figure call this, or the window would stall on it."""
     importlib.import_module("mammoview.gui.common.plots.view")
 
 
 class FigurePane(QWidget):
-    """A subclass says what to draw. That is asked only while the pane is visible, and a few times a second at most."""
+    """Shows what a subclass's `figure` gives, which is asked only while visible and a few times a second at most."""
 
     picked = Signal(object)
 

@@ -25,7 +25,7 @@ class _Hit:
 
 
 class PlotView(pg.GraphicsView):
-    """`figure` is what is drawn: the one that was given, less what the user has hidden by a click on the legend."""
+    """Draws a figure. `figure` is the one that was given, less what the user has hidden by a click on the legend."""
 
     picked = Signal(object)
 

@@ -32,7 +32,7 @@ class Exports:
             export_table(self._context, scores.table("moae-table-5"), suffix)
 
     def predictions(self) -> None:
-        """Saves those of each method's best point, and of the selected point."""
+        """Saves the predictions of each method's best point, and of the selected point."""
         from mammoview.experiments.analysis.tables import save_predictions
 
         scores, selected = self._results.scores, self._results.selected_point
@@ -69,7 +69,7 @@ class Exports:
             self._save("methods.txt", METHODS_TEXT, lambda path: save_methods_text(run, path, importance=importance))
 
     def report(self) -> None:
-        """Adds the scores by column and the importance that are on show."""
+        """Saves the run's report, with the scores by column and the importance that are on show."""
         from mammoview.experiments.report import write_report
 
         scores, features, on_show = self._results.scores, self._area.features(), self._area.scores().view.table

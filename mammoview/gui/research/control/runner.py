@@ -62,7 +62,7 @@ class Runner(QObject):
         test: Collection | FeatureTable | None = None,
         title: str = "",
     ) -> None:
-        """Takes over the fits that the run on show shares. A collection to test on gets the features of `table`."""
+        """Starts a comparison, reusing the fits that the run on show shares. `test` gets the features of `table`."""
         jobs, earlier = self.machines.jobs, self._results.run
 
         def prepare(progress: Progress) -> Run:

@@ -43,7 +43,7 @@ class Selector:
                 return
 
     def select_network(self, run: Run, ended: LiveFitEnded, index: int | None = None) -> None:
-        """Without an index, the one that the reducer chose by itself."""
+        """Selects a network of the front: by default, the one that the reducer chose."""
         chosen = int(ended.pipeline.reducer.chosen_) if index is None else index
 
         def look(_: Progress) -> Selection:

@@ -38,7 +38,7 @@ class _SelectionPane(FigurePane):
         return self._figure_of(selection) if selection else "Click a point of the front or of a curve."
 
     def cases(self) -> Cases | None:
-        """Those that were picked in the plot, or until then the worst errors."""
+        """The cases that were picked in the plot, or until then the worst errors."""
         if (selection := self._results.selection) is None:
             return None
         if self._picked is not None:

@@ -18,7 +18,7 @@ from mammoview.gui.research.control.results import ShownResults
 
 
 class CurvesPane(FigurePane):
-    """Picks (run, point). The other axes stay at the selected point's values, or where the user holds them."""
+    """Plots a score along one axis, with the others held at the selection's values. A click picks (run, point)."""
 
     def __init__(
         self, context: AppContext, results: ShownResults, title: str, measures: Mapping[str, str], *buttons: QPushButton
@@ -81,7 +81,7 @@ class CurvesPane(FigurePane):
         self.refresh()
 
     def _follow_selection(self) -> None:
-        """An axis that the selected point lacks stays where it was."""
+        """Holds the other axes at the selected point's values. An axis that it lacks stays where it was."""
         if (point := self._results.selected_point) and (run := self._results.run):
             for axis in axes_of(run.experiment):
                 if (value := point.at(axis)) is not None:

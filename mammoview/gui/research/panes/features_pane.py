@@ -28,7 +28,7 @@ _CORRELATED = 12
 
 
 class FeaturesPane(QSplitter):
-    """An importance is kept for each point that it was measured at, as long as the run is on show."""
+    """Lists and plots the features. Each measured importance is kept as long as its run is on show."""
 
     def __init__(self, context: AppContext, results: ShownResults, runner: Runner) -> None:
         super().__init__()

@@ -13,7 +13,7 @@ from mammoview.gui.research.control.results import Front, ShownResults
 
 
 class FrontPane(FigurePane):
-    """Picks the index of a network on the last front, once the work in `latest_job` has ended."""
+    """The Pareto front. Once `latest_job` has ended, a click picks the index of a network on the last front."""
 
     def __init__(self, context: AppContext, results: ShownResults, latest_job: LatestJob, train: QPushButton) -> None:
         super().__init__(context, "Pareto front", train)
@@ -57,7 +57,7 @@ class FrontPane(FigurePane):
 
 
 class HypervolumePane(FigurePane):
-    """Picks a place in the front's history."""
+    """The hypervolume by generation. A click picks a place in the front's history."""
 
     def __init__(self, context: AppContext, results: ShownResults) -> None:
         super().__init__(context, "Hypervolume")

@@ -23,7 +23,7 @@ _SIDE = 92
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """`labels` runs in step with `rows`."""
+    """Some rows of a table, with a label for each."""
 
     table: FeatureTable
     rows: Sequence[int]
@@ -32,7 +32,7 @@ class Cases:
 
 
 def patch_of(thumbnails: Thumbnails, table: FeatureTable, number: int) -> QImage | None:
-    """None until it has arrived; a null image if the file can no longer be read."""
+    """A case's patch: None until it has arrived, and a null image if its file can no longer be read."""
     assert table.cases
     case, recipe = table.cases[number], table.recipe or Recipe()
     return thumbnails.get((case.image, case.frame, case.aspect, case.box, recipe), partial(case_patch, case, recipe))

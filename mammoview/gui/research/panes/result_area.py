@@ -39,7 +39,7 @@ from mammoview.reduction.catalog import REDUCERS
 
 
 class ResultArea(QWidget):
-    """`plots` and `pages`, by title, and `scores`, `features` and `cases` are functions that give the pane."""
+    """All result panes. `plots`, `pages`, `scores`, `features` and `cases` hold functions that build a pane once."""
 
     def __init__(self, context: AppContext, results: ShownResults, runner: Runner, setup: SetupPanel) -> None:
         super().__init__()

@@ -87,7 +87,7 @@ class ScoresPane(QWidget):
             self._pages.setCurrentWidget(self._unaudited)
 
     def _score_by(self, column: str) -> None:
-        """For the selected point, or else the best."""
+        """Scores the selected point, or else the best, for each value of a column."""
         run, scores, point = self._results.run, self._results.scores, self._results.selected_point
         assert run
         assert scores

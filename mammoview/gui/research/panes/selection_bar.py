@@ -88,7 +88,7 @@ class SelectionBar(QWidget):
 
 
 def hand_to_review(context: AppContext, name: str) -> None:
-    """For when a model has been put in use."""
+    """Switches to Review and says which model it now uses."""
     context.model_changed.emit()
     context.review_requested.emit()
     context.status_posted.emit(f"Review now uses {name}")

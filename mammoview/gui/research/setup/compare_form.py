@@ -54,7 +54,7 @@ _USUAL_FEATURES = 70
 
 
 class CompareForm(StartForm):
-    """A preset follows the data's number of features, until an edit turns it into Custom."""
+    """Sets up a comparison. A preset follows the data's number of features, until an edit turns it into Custom."""
 
     def __init__(self, context: AppContext, data: DataPanel, runner: Runner) -> None:
         super().__init__(context, data, runner)
@@ -215,7 +215,7 @@ class CompareForm(StartForm):
         self._customise()
 
     def _choose_split(self) -> None:
-        """The list falls back to folds until the user has accepted the other data."""
+        """Asks for test data if the choice needs it, and falls back to folds until the user has accepted some."""
         kind, dialogs = self.split.name, self._context.dialogs
         self.test_data = None
 

@@ -48,14 +48,14 @@ class _Extracted:
 def preview_data(
     context: AppContext, paths: Sequence[Path], parent: QWidget, use: Callable[[Data, str, Sequence[Path]], object]
 ) -> None:
-    """`use` gets the data, the target that the user looked at it by and its paths, if the user accepts it."""
+    """Opens the preview. If the user accepts the data, `use` gets it, the target on show and its paths."""
     dialog = DataPreviewDialog(context, paths, parent)
     dialog.chosen.connect(lambda data: use(data, dialog.target.currentText(), dialog.paths))
     dialog.open()
 
 
 class DataPanel(QWidget):
-    """`table` is None until the chosen features of the data have been extracted."""
+    """Shows the data in use. `table` is None until its chosen features have been extracted."""
 
     replaced = Signal()
     changed = Signal()
@@ -137,7 +137,7 @@ class DataPanel(QWidget):
         self._take(_Extracted(data, table, tuple(dict.fromkeys((*table.targets(), run.experiment.target)))))
 
     def ask_for(self, sets: Sequence[str], target: str) -> None:
-        """As far as the data allows."""
+        """Chooses these feature sets and this target, as far as the data allows."""
         self._wanted_target = target
         if target in self.target.offered:
             self.target.choose(target)

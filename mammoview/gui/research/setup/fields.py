@@ -43,7 +43,7 @@ class Form(QFormLayout):
         self.insertRow(position, label, field)
 
     def eventFilter(self, field: QObject, event: QEvent) -> bool:
-        """Scrolling the form must not change the fields that pass under the pointer."""
+        """Keeps the wheel from changing the fields that pass under the pointer as the form scrolls."""
         if event.type() == QEvent.Type.Wheel:
             event.ignore()
             return True
@@ -147,7 +147,7 @@ class ParameterField(QObject):
         form.add(parameter.title, self.editor, f"{parameter.help}\n{limits} {parameter.default}.")
 
     def value(self) -> Value:
-        """As typed: the settings that take it check its range."""
+        """The value as typed. The settings that take it check its range."""
         if isinstance(self.editor, QSpinBox):
             return self.editor.value()
         return self.editor.name if isinstance(self.editor, Choice) else self.editor.text()

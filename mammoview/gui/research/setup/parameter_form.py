@@ -11,7 +11,7 @@ from mammoview.gui.research.setup.fields import Form, ParameterField
 
 
 class ParameterForm(QWidget):
-    """Each value belongs to one method, under a name like `moae.population`, and is kept while that is unticked."""
+    """A field for each parameter, named like `moae.population`. Values are kept while their method is unticked."""
 
     edited = Signal()
 
@@ -23,7 +23,7 @@ class ParameterForm(QWidget):
         self._form = Form(self)
 
     def show_methods(self, entries: Iterable[Entry], values: Mapping[str, Value] | None = None) -> None:
-        """`values` replaces all that was typed; a plain name in it, like `population`, serves each of `entries`.
+        """Shows these methods' fields. `values` replaces all that was typed; a name like `population` serves all.
 
         A method that is ticked later starts from its own defaults, not from a budget that was meant for another.
         """
@@ -36,7 +36,7 @@ class ParameterForm(QWidget):
         self._values = self._typed() if values is not None else self._values
 
     def values(self) -> dict[str, Value]:
-        """Those of the shown methods that differ from their defaults."""
+        """The shown parameters that differ from their defaults."""
         return {
             name: value
             for name, field in self.fields.items()

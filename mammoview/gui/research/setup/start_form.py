@@ -19,7 +19,7 @@ from mammoview.reduction.catalog import NO_REDUCTION
 
 @dataclass(frozen=True)
 class StartRequest:
-    """`estimate` runs in a job, since a paper's protocol has thousands of fits to add up."""
+    """What a form would start, and its estimated time, which a job works out since there may be thousands of fits."""
 
     start: Callable[[], object]
     estimate: Callable[[], str]
@@ -33,7 +33,7 @@ class StartForm(QWidget):
         self._context, self._data, self._runner = context, data, runner
 
     def request(self, table: FeatureTable) -> StartRequest:
-        """Raises InputError while the form holds a mistake."""
+        """What the form asks for on this table. Raises InputError while it holds a mistake."""
         raise NotImplementedError
 
 

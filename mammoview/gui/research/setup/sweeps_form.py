@@ -24,7 +24,7 @@ _NOTHING = ("", "Nothing", "")
 
 
 class SweepRow(QObject):
-    """Whole feature sets are ticked in a list. All other values are typed."""
+    """One swept axis and its values. Whole feature sets are ticked in a list; all other values are typed."""
 
     edited = Signal()
 
@@ -104,7 +104,7 @@ class SweepsForm(QWidget):
         return sweep.parameter == SET.name and has_images and all(len(named_sets(one)) == 1 for one in sweep.values)
 
     def _follow_axes(self) -> None:
-        """An axis that has just been chosen starts with its usual values."""
+        """Rebuilds the rows. An axis that has just been chosen starts with its usual values."""
         rows = [row for row in self.rows if row.axis.name]
         self._show([row.sweep() if row.axis.name in self._shown else self._usual(row.axis.name) for row in rows])
         self.edited.emit()
