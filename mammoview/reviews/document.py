@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, Struct, structs
 
 from mammoview.core.labels import ASSESSMENTS, DENSITIES
 from mammoview.imaging.geometry import Point
@@ -38,9 +38,11 @@ Pathology = Annotated[str, _empty_or(ASSESSMENTS)]
 PixelSide = Annotated[float, Meta(ge=1e-6, le=1e3)]
 
 
-@dataclass(frozen=True, kw_only=True)
-class ImageRecord:
-    """One image file. `key` is a digest of samples of it. `side` and `view` include the reader's corrections."""
+class ImageRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One image file. `key` is a digest of samples of it. `side` and `view` include the reader's corrections.
+
+    A review has thousands of these, so its file leaves out the fields that hold their default.
+    """
 
     key: str
     path: Path
@@ -75,9 +77,12 @@ class ImageRecord:
     def title(self) -> str:
         return " ".join(filter(None, (self.side, self.view, self.detail))) or "Image"
 
+    def changed(self, **fields: Any) -> "ImageRecord":
+        return structs.replace(self, **fields)
+
     def labelled_as(self, other: "ImageRecord") -> "ImageRecord":
         """This record with the side, view and calibration of another: all that a reader can change of it."""
-        return replace(self, side=other.side, view=other.view, spacing_mm=other.spacing_mm, calibrated=other.calibrated)
+        return self.changed(side=other.side, view=other.view, spacing_mm=other.spacing_mm, calibrated=other.calibrated)
 
 
 @dataclass(frozen=True)

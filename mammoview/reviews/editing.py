@@ -88,7 +88,7 @@ def label_breast(exam: Exam, side: str, **labels: Any) -> Exam:
 
 def relabel_image(exam: Exam, key: str, side: str, view: str) -> Exam:
     """Corrects an image's side and view. Its findings follow it; one that would span both breasts is split."""
-    old_side, exam = exam.image(key).side, exam.with_image(replace(exam.image(key), side=side, view=view))
+    old_side, exam = exam.image(key).side, exam.with_image(exam.image(key).changed(side=side, view=view))
     for finding in exam.reading.findings if side != old_side else ():
         here = tuple(roi for roi in finding.rois if roi.image == key)
         if here and here != finding.rois:

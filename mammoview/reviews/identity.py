@@ -1,7 +1,6 @@
 """The one way from a review to pixels, which checks that a file is still the image that was listed and read."""
 
 import hashlib
-from dataclasses import replace
 from pathlib import Path
 
 from mammoview.core.errors import InputError
@@ -28,7 +27,7 @@ def with_fingerprint(exam: Exam, key: str, shown: Mammogram) -> Exam:
     """Records the pixels that the reader first saw of an image; `read_listed` accepts no others from then on."""
     if exam.image(key).fingerprint:
         return exam
-    return exam.with_image(replace(exam.image(key), fingerprint=shown.content_hash, fingerprint_frame=shown.frame))
+    return exam.with_image(exam.image(key).changed(fingerprint=shown.content_hash, fingerprint_frame=shown.frame))
 
 
 def is_in_place(image: ImageRecord) -> bool:

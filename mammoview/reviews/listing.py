@@ -133,7 +133,7 @@ def with_images(review: Review, images: Iterable[ListedImage]) -> Review:
         if listed.known_as:
             key, old = listed.known_as
             if owner := exams.get(key):
-                moved = (replace(image, path=new.path) if image.key == old else image for image in owner.images)
+                moved = (image.changed(path=new.path) if image.key == old else image for image in owner.images)
                 exams[key] = replace(owner, images=tuple(moved))
         elif exam is None:
             exams[listed.exam.key] = listed.exam
@@ -147,7 +147,7 @@ def with_aspect(review: Review, keys: tuple[str, str], aspect: float | None) -> 
     exam = review.exams[keys[0]]
     if aspect is None or any(roi.image == keys[1] for roi in exam.reading.rois()):
         return review
-    return review.with_exams(exam.with_image(replace(exam.image(keys[1]), aspect=aspect)))
+    return review.with_exams(exam.with_image(exam.image(keys[1]).changed(aspect=aspect)))
 
 
 def _uid(image: ImageRecord) -> str:

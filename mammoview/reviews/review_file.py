@@ -85,4 +85,4 @@ def _followed(image: ImageRecord, old_folder: Path, folder: Path) -> ImageRecord
     if image.path.exists() or image.path.anchor != old_folder.anchor:
         return image
     moved = Path(os.path.normpath(folder / os.path.relpath(image.path, old_folder)))
-    return replace(image, path=moved) if moved.exists() else image
+    return image.changed(path=moved) if moved.exists() else image

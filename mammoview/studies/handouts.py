@@ -103,7 +103,7 @@ def _study(design: Design, number: int) -> Study:
 
 def _neutral(image: ImageRecord, folder: Path) -> ImageRecord:
     suffix = ".dcm" if image.sop_uid else image.path.suffix.lower()
-    return replace(image, path=folder / "images" / (re.sub(r"\W", "_", image.key) + suffix), patient="")
+    return image.changed(path=folder / "images" / (re.sub(r"\W", "_", image.key) + suffix), patient="")
 
 
 def _copy(image: ImageRecord, path: Path) -> None:

@@ -139,7 +139,7 @@ def _truth_of(exam: Exam, cases: Mapping[str, Sequence[Case]]) -> Truth:
 
 
 def _shaped(image: ImageRecord, cases: Sequence[Case]) -> ImageRecord:
-    return replace(image, aspect=image.aspect or next((case.aspect for case in cases), None))
+    return image.changed(aspect=image.aspect or next((case.aspect for case in cases), None))
 
 
 def _woman(exam: Exam) -> str:

@@ -103,6 +103,6 @@ def test_undo_and_redo_retrace_any_edits(edits):
 def test_undo_leaves_the_blind_call_the_time_and_found_images():
     history, exam = History(), marked("L CC")
     history.apply(Review().with_exams(exam_of()), "drawing", {"e1": exam})
-    images = tuple(replace(image, path=Path("/moved")) for image in exam.images)
+    images = tuple(image.changed(path=Path("/moved")) for image in exam.images)
     later = replace(exam, images=images, blind_reading=exam.reading, seconds=9.0, read=True)
     assert history.undo(Review().with_exams(later)).exams["e1"] == replace(later, reading=exam_of().reading)

@@ -218,7 +218,7 @@ def test_a_signed_report_is_verified_and_carries_its_text(review, tmp_path):
 
 def test_report_says_when_the_spacing_is_the_readers(review, tmp_path):
     exam = review.exams["read"]
-    write_sr(review, exam.with_image(replace(exam.images[2], calibrated=True)), tmp_path / "sr.dcm")
+    write_sr(review, exam.with_image(exam.images[2].changed(calibrated=True)), tmp_path / "sr.dcm")
     *_, ruler = hd.sr.srread(tmp_path / "sr.dcm").content.get_image_measurement_groups()
     assert ruler[0].ContentSequence[-1].name == codes.CALIBRATION
 

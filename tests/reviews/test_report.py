@@ -28,7 +28,7 @@ def finding(exam, number=1):
 def exam():
     """A described mass in two views of the left breast, and a negative right one."""
     exam = exam_of(date="2024-03-01", compared_with=("2022-03-01",))
-    exam = replace(exam, images=tuple(replace(image, spacing_mm=(0.5, 0.5)) for image in exam.images))
+    exam = replace(exam, images=tuple(image.changed(spacing_mm=(0.5, 0.5)) for image in exam.images))
     exam = editing.add_roi(exam, roi_on("L CC"))
     exam = editing.accept_mark(exam, [roi_on("L MLO")], "mass", "Finder")
     exam = editing.join_findings(exam, *exam.reading.findings)

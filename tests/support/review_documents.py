@@ -63,7 +63,7 @@ def full_review():
     finding = Finding(2, (roi_on("L CC", kind=ELLIPSE), outline), "4B", "mass", "Größe <b>2</b>", "benign", prediction)
     reading = Reading((finding,), {"L": BreastCall("II", "4C", 80, "malignant")}, (roi_on("R CC", kind=LINE),))
     tomosynthesis = record("L MLO", frames=5, detail="tomo", spacing_mm=(0.1, 0.07), sop_uid="1.2.3", synthetic=True)
-    tomosynthesis = replace(tomosynthesis, patient="007")
+    tomosynthesis = tomosynthesis.changed(patient="007")
     exam = exam_of(patient="007", date="2024-12-31", reading=reading, read=True, seconds=12.5)
     exam = replace(
         exam,
@@ -119,7 +119,7 @@ def signed_review():
         dismissed=(roi_on("R MLO"),),
         nipples={"L CC": (290.0, 200.0)},
     )
-    seen = replace(exam.images[3], calibrated=True, trusted=True, fingerprint="0123", fingerprint_frame=2)
+    seen = exam.images[3].changed(calibrated=True, trusted=True, fingerprint="0123", fingerprint_frame=2)
     signed_at = datetime(2025, 1, 2, 12, tzinfo=UTC)
     signature = Signature(
         reader="Ana", time=signed_at, sections={"Findings": "A mass."}, images=(seen,), reading=reading

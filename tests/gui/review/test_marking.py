@@ -214,6 +214,6 @@ def test_the_readers_calibration_reaches_the_model(room, tmp_path):
     roi = Roi(image.key, Shape.filling(film("L CC").mass, BOX))
     answers = [
         predictor._answer(predictor.PredictionRequest("", (roi,), (record,), ("", "")), [None], predict=True).prediction
-        for record in (image, replace(image, spacing_mm=(0.1, 0.1), calibrated=True))
+        for record in (image, image.changed(spacing_mm=(0.1, 0.1), calibrated=True))
     ]
     assert ["too coarse" in " ".join(answer.warnings) for answer in answers] == [True, False]

@@ -80,7 +80,7 @@ class Predictor(QObject):
         if not ((exam := self._session.exam) and (selected := self._session.finding)):
             return
         for roi in selected.rois:
-            exam = exam.with_image(replace(exam.image(roi.image), trusted=True))
+            exam = exam.with_image(exam.image(roi.image).changed(trusted=True))
         for finding in exam.reading.findings:
             if finding.prediction and finding.prediction.doubted_image:
                 exam = label_finding(exam, finding, prediction=None)

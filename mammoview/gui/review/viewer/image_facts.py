@@ -1,7 +1,6 @@
 """Looking into the active image's header, and correcting what it says of side, view, size and nipple."""
 
 import math
-from dataclasses import replace
 
 from mammoview.core.errors import InputError
 from mammoview.gui.common.context import AppContext
@@ -40,7 +39,7 @@ def calibrate(context: AppContext, session: Session, viewer: Viewer) -> None:
         across = dialog.length.value() / math.hypot(box.width, box.height * aspect)
         for image in unscaled if dialog.whole_exam.isChecked() else [measured]:
             spacing = read_header(image.path).with_geometry(image.aspect, across).spacing_mm
-            exam = exam.with_image(replace(image, spacing_mm=spacing, calibrated=True))
+            exam = exam.with_image(image.changed(spacing_mm=spacing, calibrated=True))
         session.edit("the calibration", exam)
 
 
