@@ -1,6 +1,6 @@
 """A model's answer about one finding, as plain data and in words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -108,3 +108,13 @@ class Prediction:
         if self.has_cluster:
             return "Calcifications, not assessed"
         return f"{self.label}, {percent(self.probabilities[self.label])}" if self.probabilities else self.label
+
+    def report_lines(self) -> Iterator[str]:
+        """The answer as the PDF and the structured report word it."""
+        yield f"{self.model_name}: {self.headline}."
+        if self.calcifications and self.has_cluster:
+            yield self.calcifications.text
+        if self.image_assessment:
+            words, alone = ", ".join(self.description), percent(self.image_assessment[MALIGNANT])
+            yield f"This takes in the reader's description ({words}); from the image alone, {alone}."
+        yield from self.warnings

@@ -188,6 +188,9 @@ class Session(QObject):
             self.selected = min(same.rois, key=lambda roi: roi.image != image) if same else None
         self.changed.emit()
 
+    def record_exams(self, *exams: Exam, urgent: bool = True) -> None:
+        self.record(self.review.with_exams(*exams), urgent=urgent)
+
     def add_seconds(self, seconds: float) -> None:
         if exam := self.exam:
             self.review = self.review.with_exams(replace(exam, seconds=round(exam.seconds + seconds, 2)))

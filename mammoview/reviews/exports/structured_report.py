@@ -16,7 +16,6 @@ from mammoview.reviews.exports import codes
 from mammoview.reviews.exports.dicom_files import prepare_export, write_files
 from mammoview.reviews.exports.evidence import PRODUCT, Evidence, copy_patient_and_study, export_uid, person_name
 from mammoview.reviews.exports.graphics import graphic_of
-from mammoview.reviews.exports.model_answer import answer_lines
 from mammoview.reviews.location import locate
 from mammoview.reviews.prediction import Prediction
 from mammoview.reviews.report import parts_of
@@ -175,7 +174,7 @@ def _model_comment(prediction: Prediction | None) -> Iterator[Item]:
     """Text with the program as its observer, so that no other takes the model's answer for the reader's."""
     if prediction:
         device = sr.DeviceObserverIdentifyingAttributes(derived_uid("application"), name="MammoView")
-        for item in _text(codes.COMMENT, " ".join(answer_lines(prediction))):
+        for item in _text(codes.COMMENT, " ".join(prediction.report_lines())):
             item.ContentSequence = sr.ContentSequence(list(sr.ObserverContext(codes.DEVICE, device)))
             yield item
 

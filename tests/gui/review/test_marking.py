@@ -213,7 +213,7 @@ def test_the_readers_calibration_reaches_the_model(room, tmp_path):
     (image,) = room.exam.images
     roi = Roi(image.key, Shape.filling(film("L CC").mass, BOX))
     answers = [
-        predictor._answer(predictor.PredictionRequest("", (roi,), (record,), ("", "")), [None], predict=True).prediction
+        predictor._answer(predictor.PredictionRequest("", (roi,), (record,), ("", "")), [None], predict=True)[0]
         for record in (image, image.changed(spacing_mm=(0.1, 0.1), calibrated=True))
     ]
     assert ["too coarse" in " ".join(answer.warnings) for answer in answers] == [True, False]

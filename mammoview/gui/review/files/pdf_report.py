@@ -25,7 +25,6 @@ from mammoview.gui.review.files.snapshots import ExamSnapshots
 from mammoview.gui.review.viewer.hanging import ImageRef
 from mammoview.reviews.document import Exam, Finding, Review
 from mammoview.reviews.exports.kinds import PDF_CREATOR, PDF_REPORT
-from mammoview.reviews.exports.model_answer import answer_lines
 from mammoview.reviews.exports.release import Aliases, for_report
 from mammoview.reviews.lexicon import lesion_phrase
 from mammoview.reviews.report import Part, parts_of
@@ -137,7 +136,7 @@ class _ExamPages:
             "Lesion": finding.lesion_type and lesion_phrase(finding.lesion_type, finding.descriptors),
             "BI-RADS": finding.category,
             "Pathology": finding.pathology,
-            "Model": "\n".join(answer_lines(finding.prediction)) if finding.prediction else "",
+            "Model": "\n".join(finding.prediction.report_lines()) if finding.prediction else "",
         }
         pictures = " ".join(self._picture(self._snapshots.close_up(roi, _CLOSE_UP_SIDE)) for roi in finding.rois)
         width = min(len(finding.rois), 2) * (_CLOSE_UP_SIDE + 6)

@@ -35,13 +35,7 @@ class PredictionRequest:
         return cls(exam.key, finding.rois, images, finding.margin_and_shape)
 
 
-@dataclass(frozen=True)
-class Answer:
-    """`prediction` is None where the finding had one already, and only the thumbnails were wanted."""
-
-    question: PredictionRequest
-    prediction: Prediction | None
-    thumbnails: tuple[Floats, ...]
+Answer = tuple[Prediction | None, tuple[Floats, ...]]  # no prediction where only the thumbnails were wanted
 
 
 class Predictor(QObject):
@@ -72,7 +66,7 @@ class Predictor(QObject):
         if exam := self._session.exam:
             for finding in exam.reading.findings:
                 exam = label_finding(exam, finding, prediction=None)
-            self._session.record(self._session.review.with_exams(exam))
+            self._session.record_exams(exam)
 
     @Slot()
     def overrule(self) -> None:
@@ -84,7 +78,7 @@ class Predictor(QObject):
         for finding in exam.reading.findings:
             if finding.prediction and finding.prediction.doubted_image:
                 exam = label_finding(exam, finding, prediction=None)
-        self._session.record(self._session.review.with_exams(exam))
+        self._session.record_exams(exam)
 
     @Slot()
     def _use_new_model(self) -> None:
@@ -109,12 +103,8 @@ class Predictor(QObject):
         if not all(pictures) and self._loader.busy:
             return  # they are probably on their way
         at_hand = [picture.mammogram if picture else None for picture in pictures]
-        self._answering.start(
-            "Classifying",
-            lambda _: _answer(question, at_hand, predict=not finding.prediction),
-            self._take_answer,
-            partial(self._take_problem, question),
-        )
+        take, predict = partial(self._take, question), not finding.prediction
+        self._answering.start("Classifying", lambda _: _answer(question, at_hand, predict=predict), take, take)
 
     def _most_wanted(self) -> tuple[Exam, Finding] | None:
         exam, selected = self._session.exam, self._session.finding
@@ -122,7 +112,7 @@ class Predictor(QObject):
         if (
             exam
             and selected
-            and (not selected.prediction or PredictionRequest.about(exam, selected) not in self.thumbnails)
+            and not (selected.prediction and PredictionRequest.about(exam, selected) in self.thumbnails)
         ):
             wanted.insert(0, (exam, selected))
         return next((pair for pair in wanted if PredictionRequest.about(*pair) not in self.problems), None)
@@ -139,22 +129,16 @@ class Predictor(QObject):
                 self._preparing.start("Preparing", partial(_prepare, picture.mammogram), _ignore, _ignore)
                 return
 
-    @Slot(object)
-    def _take_answer(self, answer: Answer) -> None:
-        question, review = answer.question, self._session.review
-        self.thumbnails[question] = answer.thumbnails
-        if answer.prediction and (exam := review.exams.get(question.exam)):
-            for finding in exam.reading.findings:
-                if PredictionRequest.about(exam, finding) == question:
-                    exam = label_finding(exam, finding, prediction=answer.prediction)
-            self._session.record(review.with_exams(exam))
-        self._go_on()
-
-    def _take_problem(self, question: PredictionRequest, message: str) -> None:
-        self.problems[question] = message
-        self._go_on()
-
-    def _go_on(self) -> None:
+    def _take(self, question: PredictionRequest, answer: Answer | str) -> None:
+        if isinstance(answer, str):
+            self.problems[question] = answer
+        else:
+            prediction, self.thumbnails[question] = answer
+            if prediction and (exam := self._session.review.exams.get(question.exam)):
+                for finding in exam.reading.findings:
+                    if PredictionRequest.about(exam, finding) == question:
+                        exam = label_finding(exam, finding, prediction=prediction)
+                self._session.record_exams(exam)
         self.changed.emit()
         self._work_on()
 
@@ -172,7 +156,7 @@ def _answer(question: PredictionRequest, at_hand: Sequence[Mammogram | None], *,
         predict_finding(active_model(), views, margin=margin, shape=shape, trusted=trusted) if predict else None
     )
     thumbnails = (thumbnail_of(*view, image.side) for view, image in zip(views, question.images, strict=True))
-    return Answer(question, prediction, tuple(thumbnails))
+    return prediction, tuple(thumbnails)
 
 
 def _calibrated(mammogram: Mammogram, image: ImageRecord) -> Mammogram:

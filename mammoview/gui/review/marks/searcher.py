@@ -115,7 +115,7 @@ class Searcher(QObject):
             return
         searches = {**exam.searches, **_records(self._model, {i: self._results[_request(i)] for i in images})}
         if searches != exam.searches:
-            self._session.record(review.with_exams(replace(exam, searches=searches)), urgent=False)
+            self._session.record_exams(replace(exam, searches=searches), urgent=False)
             self.searched.emit(exam_key)
 
     def _take_name(self, name: str) -> None:

@@ -4,12 +4,13 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal, Slot
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QWidget
 
 from mammoview.core.progress import Progress
 from mammoview.gui.common.choice import Choice
 from mammoview.gui.common.context import AppContext
 from mammoview.gui.common.latest_job import LatestJob
+from mammoview.gui.common.layouts import column, row
 from mammoview.gui.common.widgets import plain_label, push_button
 from mammoview.gui.review.pacs.retriever import Retriever
 from mammoview.gui.review.pacs.sender import obstacle_to_sending, send_report
@@ -50,8 +51,10 @@ class PacsPanel(QWidget):
         self.priors.setChecked(True)
         self.edit_button, self.find_button = push_button("Edit…", self.edit_server), push_button("Find", self.search)
         self.get_button, self.stop_button = push_button("Retrieve", self.retrieve), push_button("Stop", self.stop)
-        self._lay_out()
-
+        server, search = row((self.servers, 1), self.edit_button), row((self.by, 1), self.find_button)
+        retrieval = row((self.priors, 1), self.get_button, self.stop_button)
+        rows = server, self.text, search, self.results, retrieval, self.status
+        self.setLayout(column(*rows, margins=(4, 2, 2, 4), spacing=4))
         self.servers.activated.connect(self._choose_server)
         self.by.currentIndexChanged.connect(self._update)
         self.text.returnPressed.connect(self.search)
@@ -115,19 +118,6 @@ class PacsPanel(QWidget):
             self.edit_server()
         if server := self.server:
             send_report(self._context, self.session, self.servers.currentText(), server)
-
-    def _lay_out(self) -> None:
-        grid = QGridLayout(self)
-        grid.setContentsMargins(4, 2, 2, 4)
-        grid.setSpacing(4)
-        grid.setColumnStretch(0, 1)
-        pairs = {0: (self.servers, self.edit_button), 2: (self.by, self.find_button), 4: (self.priors, self.get_button)}
-        for row, (left, right) in pairs.items():
-            grid.addWidget(left, row, 0)
-            grid.addWidget(right, row, 1)
-        grid.addWidget(self.stop_button, 4, 1)
-        for row, widget in (1, self.text), (3, self.results), (5, self.status):
-            grid.addWidget(widget, row, 0, 1, 2)
 
     def _list_servers(self) -> None:
         with self._context.dialogs.reporting_errors():

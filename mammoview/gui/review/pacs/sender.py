@@ -30,7 +30,7 @@ def send_report(context: AppContext, session: Session, name: str, server: Server
 
     def record(_: object) -> None:
         if now := session.review.exams.get(exam.key):
-            session.record(session.review.with_exams(as_sent(now, exam)))
+            session.record_exams(as_sent(now, exam))
         context.status_posted.emit(f"Sent the report and its marks to {name}.")
 
     question = f"Send the signed report and its marks to {name} ({server})?\n\n{session.heading_of(exam)}"

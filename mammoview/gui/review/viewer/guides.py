@@ -77,4 +77,4 @@ class LandmarkRecorder(QObject):
             if picture and (found := picture.landmarks(image, mirrored=mirrored)):
                 landmarks[image.key] = found
         if landmarks != exam.landmarks:
-            self._session.record(self._session.review.with_exams(replace(exam, landmarks=landmarks)), urgent=False)
+            self._session.record_exams(replace(exam, landmarks=landmarks), urgent=False)

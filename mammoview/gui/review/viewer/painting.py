@@ -15,7 +15,6 @@ from mammoview.gui.review.viewer.camera import Projection
 from mammoview.gui.review.viewer.picture import CROP_GRID, Picture
 from mammoview.gui.review.viewer.viewer_state import GreyDisplay, Guide
 from mammoview.imaging.geometry import Box, Point
-from mammoview.reviews.document import Finding
 from mammoview.reviews.label_layout import place_labels
 from mammoview.reviews.shapes import LINE, Shape
 
@@ -89,12 +88,6 @@ class Tag:
     text: str
     colour: str
     beside: Box
-
-
-def drawn_finding(finding: Finding, shape: Shape) -> DrawnRoi:
-    """A finding's ROI, tagged with its number and the reader's own call. The model's answer is never in it."""
-    category = f"BI-RADS {finding.category}" if finding.category else ""
-    return DrawnRoi(shape, UNCLASSED, "  ".join(filter(None, (str(finding.number), finding.lesion_type, category))))
 
 
 def paint_mark(painter: QPainter, mark: DrawnRoi, projection: Projection, area: Box) -> list[Tag]:

@@ -21,7 +21,6 @@ from mammoview.gui.review.viewer.painting import (
     DrawnRoi,
     PicturePainter,
     Tag,
-    drawn_finding,
     paint_guide,
     paint_handles,
     paint_mark,
@@ -166,15 +165,15 @@ class Pane(QWidget):
         for roi in self.rois():
             shape = dragged if dragged and drag and drag.roi == roi else roi.shape
             selected = exam is session.exam and roi == session.selected
-            if not (finding := exam.reading.owner_of(roi)):
+            if finding := exam.reading.owner_of(roi):  # tagged with the reader's call, never with the model's answer
+                category = finding.category and f"BI-RADS {finding.category}"
+                call = "  ".join(filter(None, (str(finding.number), finding.lesion_type, category)))
+                marks.append(DrawnRoi(shape, UNCLASSED, call, shape.size_text(spacing) * selected, selected))
+            else:
                 marks.append(DrawnRoi(shape, RULER, below=shape.size_text(spacing), selected=selected))
-                continue
-            below = shape.size_text(spacing) if selected else ""
-            marks.append(replace(drawn_finding(finding, shape), below=below, selected=selected))
         if dragged and drag and not drag.roi:
-            marks.append(
-                DrawnRoi(dragged, RULER if dragged.kind == LINE else UNCLASSED, below=dragged.size_text(spacing))
-            )
+            colour = RULER if dragged.kind == LINE else UNCLASSED
+            marks.append(DrawnRoi(dragged, colour, below=dragged.size_text(spacing)))
         return marks
 
     def _paint_corners(self, painter: QPainter, ref: ImageRef) -> None:

@@ -40,7 +40,9 @@ class Toolbar(QToolBar):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         for group in _GROUPS:
             for name in group:
-                self._add(commands, name)
+                commands[name].setIcon(_icon(name))
+                commands[name].setIconVisibleInMenu(False)
+                self.addAction(commands[name])
             self.addSeparator()
         self.tones, self.views = self._menu_button("LUT or window"), self._menu_button("Every image of this exam")
         self._tones_action, self._views_action = self.addWidget(self.tones), self.addWidget(self.views)
@@ -56,12 +58,6 @@ class Toolbar(QToolBar):
         session.changed.connect(self._name_review)
         autosave.changed.connect(self._name_review)
         self._refresh()
-
-    def _add(self, commands: CommandSet, name: str) -> None:
-        action = commands[name]
-        action.setIcon(_icon(name))
-        action.setIconVisibleInMenu(False)
-        self.addAction(action)
 
     def _menu_button(self, tip: str) -> QToolButton:
         button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
