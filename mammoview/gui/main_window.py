@@ -51,10 +51,11 @@ class MainWindow(QMainWindow):
         self.commands = CommandSet(self._own_commands(), self)
 
         self.tabs.currentChanged.connect(lambda index: self.go_to(self.tabs.tabText(index)))
-        context.review_requested.connect(lambda: self.go_to(REVIEW))
+        # Methods, since the context outlives the window and would keep it alive through a lambda.
+        context.review_requested.connect(self._show_review)
         context.image_requested.connect(self._show_image)
-        context.research_requested.connect(lambda path: self._open_in(RESEARCH, [path]))
-        context.demo_requested.connect(lambda: self.go_to(RESEARCH, lambda research: research.start_demo()))
+        context.research_requested.connect(self._load_in_research)
+        context.demo_requested.connect(self._start_demo)
         context.jobs.changed.connect(self._close_once_idle, Qt.ConnectionType.QueuedConnection)
 
         if not self.restoreGeometry(self._remembered("geometry")):
@@ -166,6 +167,18 @@ class MainWindow(QMainWindow):
 
     def _open_in(self, name: str, paths: Sequence[Path]) -> None:
         self.go_to(name, lambda workspace: workspace.open_paths(paths))
+
+    @Slot()
+    def _show_review(self) -> None:
+        self.go_to(REVIEW)
+
+    @Slot(object)
+    def _load_in_research(self, path: Path) -> None:
+        self._open_in(RESEARCH, [path])
+
+    @Slot()
+    def _start_demo(self) -> None:
+        self.go_to(RESEARCH, lambda research: research.start_demo())
 
     @Slot(object, object, object)
     def _show_image(self, path: Path, box: object, aspect: float | None) -> None:

@@ -25,7 +25,7 @@ class StatusBar(QStatusBar):
         self.setFixedHeight(self.cancel_button.sizeHint().height() + 6)  # else the panes would jump with each job
         # Queued, since a progress bar repaints the window at once, in the middle of the work that started the job.
         self._jobs.changed.connect(self._show_job, Qt.ConnectionType.QueuedConnection)
-        context.status_posted.connect(lambda message: self.showMessage(message, _MESSAGE_MILLISECONDS))
+        context.status_posted.connect(self._show_message)
         self._show_job()
 
     def cancel_job(self) -> None:
@@ -34,6 +34,10 @@ class StatusBar(QStatusBar):
 
     def _current_job(self) -> Job | None:
         return next((job for job in reversed(self._jobs.running) if not job.quiet), None)
+
+    @Slot(str)
+    def _show_message(self, message: str) -> None:
+        self.showMessage(message, _MESSAGE_MILLISECONDS)
 
     @Slot()
     def _show_job(self) -> None:

@@ -1,11 +1,13 @@
+import gc
 import subprocess
 import sys
 import threading
 import time
+import weakref
 from collections import Counter
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QDockWidget
 
@@ -148,3 +150,16 @@ def test_the_first_visit_to_research_loads_it_off_the_gui_thread(qtbot, room, mo
     assert RESEARCH not in room.window.workspaces
     qtbot.waitUntil(lambda: RESEARCH in room.window.workspaces and room.window.workspaces[RESEARCH].isVisible())
     assert [thread is threading.main_thread() for thread in threads] == [False]
+
+
+def test_a_closed_window_is_freed(qtbot, context):
+    room = Room(qtbot, context)
+    room.window.show_workspace(RESEARCH)
+    room.settle()
+    window = weakref.ref(room.window)
+    room.close()
+    del room
+    for _ in range(2):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
+    assert window() is None
