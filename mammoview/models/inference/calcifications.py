@@ -6,7 +6,7 @@ from dataclasses import replace
 from mammoview.core.labels import NORMAL
 from mammoview.detection.calcifications.clusters import examine
 from mammoview.models.inference.answers import Shares, likeliest
-from mammoview.models.inference.network_answers import View
+from mammoview.models.inference.rater import View
 from mammoview.reviews.prediction import Calcifications, Prediction
 
 TOO_COARSE = "This image is too coarse to show calcifications, so none were looked for."

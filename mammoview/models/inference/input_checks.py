@@ -1,7 +1,6 @@
 """Which ROIs get no class, and what a reader should know about one that does."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -20,7 +19,6 @@ LARGE_ROI_MM = 90.0
 OTHER_PICTURE = "This does not look like a mammogram"
 _WHOLE_IMAGE_PIXELS, _WHOLE_IMAGE_AIR = 512, 0.25
 _GLANCE = 64  # pixels a side
-_MIN_SHARE_IN_BAY = 0.5
 _MOST_CLIPPED = 0.9
 
 
@@ -36,7 +34,7 @@ def refusal(mammogram: Mammogram, box: Box | None, *, trusted: bool = False) -> 
         return "This looks like a whole image, not a ready patch. Give the ROI to judge on it."
     if not trusted and (sign := why_not_a_mammogram(mammogram) if box else why_not_a_patch(mammogram)):
         return f"{OTHER_PICTURE}: {sign}."
-    if box and _is_off_the_breast(mammogram, box):
+    if box and mammogram.breast.found and mammogram.breast.share(box) < MIN_BREAST_SHARE:
         return "The ROI lies on background or a label, not on the breast."
     if _is_blank(mammogram, box):
         return "The ROI is blank in the file's own window, so there is nothing to judge."
@@ -76,16 +74,6 @@ def _is_whole_image(mammogram: Mammogram) -> bool:
     greys = mammogram.resample(mammogram.bounds, OVERVIEW_SIZE, OVERVIEW_SIZE, mammogram.recipe_tone)
     low, high = np.percentile(greys, (1, 99))
     return bool((greys < low + 0.05 * (high - low)).mean() > _WHOLE_IMAGE_AIR)
-
-
-def _is_off_the_breast(mammogram: Mammogram, box: Box) -> bool:
-    breast = mammogram.breast
-    if not breast.found or breast.share(box) >= MIN_BREAST_SHARE:
-        return False
-    from skimage.morphology import convex_hull_image
-
-    # Some digital images show fat nearly as black as air, which cuts bays into the mask.
-    return not breast.share(box) or replace(breast, mask=convex_hull_image(breast.mask)).share(box) < _MIN_SHARE_IN_BAY
 
 
 def _is_blank(mammogram: Mammogram, box: Box | None) -> bool:

@@ -5,35 +5,28 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
-import numpy as np
-
 from mammoview.core.errors import InputError, explain
 from mammoview.core.labels import MARGINS, SHAPES
 from mammoview.core.parallel import map_in_order
 from mammoview.core.progress import Progress
 from mammoview.datasets.cases import Case
 from mammoview.datasets.feature_table import FeatureTable
-from mammoview.features.catalog import FEATURE_SETS
-from mammoview.features.deep.mammography.film import read_density
-from mammoview.features.deep.mammography.seen import has_seen
-from mammoview.features.extraction import describe, describe_breast, feature_names
 from mammoview.imaging.geometry import Box
 from mammoview.imaging.mammogram import Mammogram
 from mammoview.imaging.reading import read_mammogram
-from mammoview.imaging.recipe import Recipe
 from mammoview.models.inference.answers import answer
 from mammoview.models.inference.calcifications import with_calcifications
+from mammoview.models.inference.feature_rater import FeatureRater
 from mammoview.models.inference.input_checks import OTHER_PICTURE, cautions, refusal
-from mammoview.models.inference.network_answers import View, network_answer
+from mammoview.models.inference.network_rater import NetworkRater
+from mammoview.models.inference.rater import Rater, View
 from mammoview.models.lesion_views import findings_of, findings_of_table
-from mammoview.models.model import FeatureModel, Model, OneHeadModel
+from mammoview.models.model import FeatureModel, Model
 from mammoview.models.network_model import NetworkModel
 from mammoview.reviews.prediction import Prediction
 
 _UNWATCHED = Progress()
 IN_TRAINING = "This image was in the model's training, so its class says nothing about how good the model is."
-UNTESTED_ON_DIGITAL = "This is from a digital detector. Of the bundled models, only the default was tested on those."
-DESCRIPTION_UNUSED = "This model does not take in the reader's margin and shape."
 
 
 def predict_finding(
@@ -54,24 +47,16 @@ def predict_finding(
 
 def prepare(model: Model, mammogram: Mammogram | None = None) -> None:
     """Does now what the first ROI, on this image or any, would otherwise wait for."""
-    if isinstance(model, FeatureModel) and model.recipe:
-        _warm_up(model.roi_sets, model.recipe.size)
-    if mammogram is None:
-        return
-    _ = mammogram.content_hash, mammogram.breast
-    if isinstance(model, FeatureModel):
-        for name in set(model.sets) - set(model.roi_sets):
-            describe_breast(mammogram, name)
-    elif mammogram.breast.found:
-        read_density(mammogram)
+    rater = _rater(model)
+    if mammogram:
+        _ = mammogram.content_hash, mammogram.breast
+        rater.prepare(mammogram)
 
 
 def predict_cases(
     model: Model, cases: Sequence[Case], progress: Progress, jobs: int = 1, *, trusted: bool = False
 ) -> list[Prediction]:
     """One for each case. The views of a lesion share their answer, and a case that cannot be read gets no class."""
-    if isinstance(model, FeatureModel):
-        _recipe_of(model)
     prepare(model)
     findings = findings_of([case.patient for case in cases], [case.lesion for case in cases])
     by_image: dict[object, list[list[int]]] = defaultdict(list)
@@ -103,7 +88,7 @@ def predict_table(model: Model, table: FeatureTable, progress: Progress = _UNWAT
         for finding, prediction in zip(findings, answers, strict=True):
             progress.check()
             seen = model.was_trained_on(table.image_hashes[row] for row in finding if table.image_hashes)
-            predictions |= dict.fromkeys(finding, _annotated(prediction, model, [], in_training=seen))
+            predictions |= dict.fromkeys(finding, _annotated(replace(prediction, in_training=seen), model, []))
     except InputError as error:
         raise InputError(f"{table.name}: {error}") from error
     return [predictions[row] for row in range(len(table))]
@@ -144,23 +129,19 @@ def _description(views: Sequence[Case]) -> list[str]:
 def _predict_usable(
     model: Model, views: Sequence[View], description: Sequence[str], warnings: Iterable[str] = ()
 ) -> Prediction:
-    images = [mammogram for mammogram, _ in views]
     warnings = [*warnings, *(caution for view in views for caution in cautions(*view))]
-    if isinstance(model, NetworkModel):
-        prediction, in_training = network_answer(model, views, description), any(map(has_seen, images))
-    else:
-        assert isinstance(model, FeatureModel)
-        sets, recipe = model.sets if all(box for _, box in views) else model.roi_sets, _recipe_of(model)
-        values = np.vstack([describe(mammogram, [box], sets, recipe) for mammogram, box in views])
-        (prediction,) = answer(model, values, feature_names(sets), [range(len(views))])
-        in_training = model.was_trained_on(image.content_hash for image in images)
-        warnings += [UNTESTED_ON_DIGITAL] if any(image.header.digital for image in images) else []
-        warnings += [DESCRIPTION_UNUSED] if description else []
-    return _annotated(with_calcifications(prediction, views), model, warnings, in_training=in_training)
+    return _annotated(with_calcifications(_rater(model).rate(views, description), views), model, warnings)
+
+
+def _rater(model: Model) -> Rater:
+    if isinstance(model, FeatureModel):
+        return FeatureRater(model)
+    assert isinstance(model, NetworkModel)
+    return NetworkRater(model)
 
 
 def _refusal(model: Model, mammogram: Mammogram, box: Box | None, trusted: bool) -> str | None:
-    if box is None and isinstance(model, OneHeadModel) and model.head.needs_breast:
+    if box is None and _rater(model).needs_breast:
         return "This model needs the whole breast, and the image was given as a ready patch."
     return refusal(mammogram, box, trusted=trusted)
 
@@ -170,26 +151,11 @@ def _no_class(model: Model, *reasons: str) -> Prediction:
     return Prediction(None, uncertain=True, warnings=reasons, model_name=model.name, doubted_image=doubted)
 
 
-def _annotated(prediction: Prediction, model: Model, warnings: list[str], *, in_training: bool) -> Prediction:
-    warnings = [*([IN_TRAINING] if in_training else []), *warnings, *prediction.warnings]
+def _annotated(prediction: Prediction, model: Model, warnings: list[str]) -> Prediction:
+    warnings = [*([IN_TRAINING] if prediction.in_training else []), *warnings, *prediction.warnings]
     return replace(
         prediction,
         warnings=tuple(dict.fromkeys(warnings)),
         model_name=model.name,
-        in_training=in_training,
         track_record=None if prediction.sees_no_mass else model.card.track_record.get(prediction.level or ""),
     )
-
-
-def _recipe_of(model: FeatureModel) -> Recipe:
-    if model.recipe is None:
-        raise InputError(
-            f"The model '{model.name}' was trained on a table without a recipe: it predicts on tables only."
-        )
-    return model.recipe
-
-
-@lru_cache(maxsize=8)
-def _warm_up(sets: tuple[str, ...], size: int) -> None:
-    for name in sets:
-        FEATURE_SETS[name].load().compute(np.zeros((1, size, size), np.float32))
