@@ -177,8 +177,8 @@ class PacsPanel(QWidget):
         self.text.setPlaceholderText(_FIELDS[self.by.name][1])
         self.find_button.setEnabled(bool(self.server))
         self.get_button.setEnabled(self.results.currentRow() >= 0 and not busy)
-        self.get_button.setVisible(not busy)
-        self.stop_button.setVisible(busy)
+        (self.get_button if busy else self.stop_button).hide()  # first, or the two together would widen the dock
+        (self.stop_button if busy else self.get_button).show()
 
 
 def _plain_tip(*lines: str) -> str:

@@ -45,7 +45,7 @@ class SummaryDialog(FormDialog):
         self.form.addRow("Compare with", self.reference)
         self.form.addRow(column(self.table, self.plot, plain_label(_METHOD, "muted")))
         self.end_with()
-        self.resize(720, 600)
+        self.resize(840, 600)
         self.reference.activated.connect(self.compare)
         self.compare()
 
