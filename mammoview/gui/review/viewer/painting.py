@@ -34,7 +34,7 @@ class PicturePainter:
     def __init__(self, first: Picture, look: GreyDisplay) -> None:
         self.first, self.look = first, look
         self._greys = look.tone_among(first.tones).table(invert=look.inverted)
-        self._colours = _RGB_GREYS.take(self._greys)  # Qt scales RGB three times as fast as grey
+        self._colours = _RGB_GREYS.take(self._greys, mode="wrap")  # Qt scales RGB three times as fast as grey
 
     def paint(self, painter: QPainter, picture: Picture, projection: Projection, area: Box, ratio: float) -> None:
         """Fills `area` with the picture. `ratio` is the device's own pixels to one of the painter's."""
@@ -45,7 +45,8 @@ class PicturePainter:
         if self.look.enhanced:
             colours = _RGB_GREYS.take(_local_contrast(self._greys.take(crop.values)))
         else:
-            colours = self._colours.take(crop.values)
+            # The table has every value that a pixel can hold, so none wraps; checking that would add a third.
+            colours = self._colours.take(crop.values, mode="wrap")
         if self.look.overlay_planes and crop.overlay is not None:
             colours[crop.overlay > 0] = _OVERLAY_PLANE
         rows, columns = colours.shape
