@@ -20,6 +20,12 @@ class MachineMark:
     score: Annotated[float, Meta(ge=0, le=1)]
     shown: bool = True
     pair: int | None = None
+    malignancy: Annotated[float, Meta(ge=0, le=1)] = 1.0
+
+    @property
+    def suspicion(self) -> float:
+        """The score, less what looks benign."""
+        return self.score * self.malignancy
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def search_records(searches: Mapping[ImageRecord, Search]) -> dict[str, SearchRe
     placed = [replace(found, laterality=i.side or None, view=i.view or None) for i, found in searches.items()]
     records = {}
     for image, found in zip(searches, join_views(placed), strict=True):
-        marks = tuple(MachineMark(mark.kind, mark.box, mark.score, mark.shown, mark.pair) for mark in found.marks)
+        marks = tuple(MachineMark(m.kind, m.box, m.score, m.shown, m.pair, m.malignancy) for m in found.marks)
         masses_only = not found.calcifications_searched
         records[image.key] = SearchRecord(searcher_name(), marks, image.middle_frame, masses_only=masses_only)
     return records

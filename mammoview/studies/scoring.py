@@ -73,7 +73,7 @@ def model_opinion(exam: Exam) -> Opinion:
     """From the exam's searches. A mark that readers are shown is a recall, and a pair in two views is one mark."""
     marks = []
     for views in exam.marked_lesions():
-        rois, calls = tuple(roi for _, roi in views), [Call(mark.score, mark.shown) for mark, _ in views]
+        rois, calls = tuple(roi for _, roi in views), [Call(mark.suspicion, mark.shown) for mark, _ in views]
         marks.append(ScoredMark(exam.image(rois[0].image).side, rois, highest(calls)))
     breasts = {side: highest([mark.call for mark in marks if mark.side == side]) for side in exam.sides}
     return Opinion(breasts, marks)

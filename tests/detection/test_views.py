@@ -7,7 +7,11 @@ from hypothesis import strategies as st
 
 from mammoview.detection.marks import HeatMap, Mark, Search
 from mammoview.detection.views import breast_score, join_views
+from mammoview.gui.review.marks import prompts
 from mammoview.imaging.geometry import Box
+from mammoview.studies.model_reader import search_records
+from mammoview.studies.scoring import model_opinion
+from tests.support.review_documents import exam_of
 
 BOX = Box(0, 0, 10, 10)
 
@@ -64,3 +68,12 @@ def test_joining_keeps_every_mark_and_pairs_each_at_most_once(above, aside):
     first, second = (sorted(found.pair for found in search.marks if found.pair) for search in joined)
     assert first == second == sorted(set(first))
     assert all(0 <= found.score <= 1 for search in joined for found in search.marks)
+
+
+def test_a_review_scores_a_breast_and_a_study_rates_it_as_the_command_does():
+    exam = exam_of(titles=("L CC", "L MLO"))
+    views = [view(name, replace(mark(0.9), malignancy=chance)) for name, chance in (("CC", 0.3), ("MLO", 0.1))]
+    exam = replace(exam, searches=search_records(dict(zip(exam.images, views, strict=True))))
+    expected = breast_score(join_views(views))
+    assert expected < 0.2
+    assert prompts.breast_score(exam, "L") == model_opinion(exam).breasts["L"].rating == expected

@@ -49,10 +49,10 @@ def without_dismissal(exam: Exam, prompt: Prompt) -> Exam:
 
 
 def breast_score(exam: Exam, side: str) -> float | None:
-    """The score of the breast's most suspicious mark, shown or not; None until one of its views has been searched."""
+    """The highest suspicion of the breast's marks, shown or not; None until one of its views has been searched."""
     searches = [exam.searches.get(image.key) for image in exam.images_of(side)]
     finished = [search for search in searches if search and not search.problem]
-    return max((mark.score for search in finished for mark in search.marks), default=0.0) if finished else None
+    return max((mark.suspicion for search in finished for mark in search.marks), default=0.0) if finished else None
 
 
 def has_problem(exam: Exam, side: str | None = None) -> bool:
