@@ -1,20 +1,24 @@
-"""The `deep` set beside PyTorch, one thread each, and the time from an ROI to its class with both bundled models.
+"""The `deep` set beside PyTorch, one thread each, and the bundled models' times for an ROI and for a manifest.
 
 MAMMOVIEW_TORCH_PYTHON names a Python that has torch and transformers. Most of the lead over the network as published
 (224 pixels, 12 blocks) comes from computing less (112 pixels, 6 blocks), so PyTorch is also timed on that.
 """
 
+import csv
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.harness import Measurement, real_data, seconds
+from mammoview.core.spreadsheets import write_csv
 from mammoview.features.deep import patch
 from mammoview.features.deep.weights import checked_weights
 from mammoview.imaging.discovery import find_images
@@ -24,15 +28,31 @@ from mammoview.imaging.recipe import Recipe
 from mammoview.models.inference.predicting import predict_finding, prepare
 from mammoview.models.library.installed import find_model
 
-PATCHES = 16
+PATCHES, BOXES = 16, 120
 
 
 def measure(scale: int) -> Iterator[Measurement]:
     yield from _patches(PATCHES * scale)
     name, folder = ("1 MP", "mias") if scale == 1 else ("12 MP", "cbis-exams")
     image = next(find_images([real_data() / folder]))
-    for key, target in (("light", 0.03), ("deep", 0.3)):
+    for key, target in (("network", 0.15), ("light", 0.03), ("deep", 0.3)):
         yield from _roi_to_class(key, target, name, image)
+    yield _manifest(BOXES * scale)
+
+
+def _manifest(boxes: int) -> Measurement:
+    films = real_data().resolve() / "cbis-whole"
+    with tempfile.TemporaryDirectory() as folder, (films / "manifest.csv").open(newline="") as listed:
+        header, *rows = csv.reader(listed)
+        write_csv(
+            manifest := Path(folder, "boxes.csv"), header, [(films / name, *rest) for name, *rest in rows[:boxes]]
+        )
+        command = [sys.executable, "-m", "mammoview", "predict", manifest, "--model"]
+        ours, theirs = (
+            seconds(partial(subprocess.run, [*command, key], check=True, capture_output=True), repeats=1, warm_up=False)
+            for key in ("network", "deep")
+        )
+    return Measurement(f"`predict`, a box of {boxes}", ours / boxes, peer="`deep`", theirs=theirs / boxes, target=2)
 
 
 def _patches(number: int) -> Iterator[Measurement]:
