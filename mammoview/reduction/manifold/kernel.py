@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics.pairwise import rbf_kernel
 
 from mammoview.core.progress import Progress
 from mammoview.reduction.base import Reducer
@@ -51,13 +50,19 @@ class KernelSpectralRegression(Reducer):
 
         def panel_of(rows: slice) -> np.ndarray:
             progress.check()
-            panel = rbf_kernel(points[rows], points[: rows.stop], gamma=1)
+            panel = _likeness(points[rows], points[: rows.stop])
             panel[:, rows] += self.kernel_ridge * np.eye(len(panel))
-            return np.asarray(panel)
+            return panel
 
         return solver(panel_of, len(points), progress)(responses)
 
     def _transform(self, values: np.ndarray) -> np.ndarray:
         rows, points = (values - self.mean_) @ self.axes_, self.points_.astype(np.float64)
         panels = np.split(rows, range(PANEL_ROWS, len(rows), PANEL_ROWS))
-        return np.concatenate([rbf_kernel(panel, points, gamma=1) @ self.weights_ for panel in panels])
+        return np.concatenate([_likeness(panel, points) @ self.weights_ for panel in panels])
+
+
+def _likeness(rows: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The Gaussian kernel. For the one row of an ROI, scikit-learn's `rbf_kernel` takes 4 times as long."""
+    own, theirs = (np.einsum("ij,ij->i", part, part) for part in (rows, points))
+    return np.asarray(np.exp(np.minimum(2 * (rows @ points.T) - own[:, np.newaxis] - theirs, 0)))
