@@ -66,4 +66,4 @@ def test_import_switch_export_and_remove_on_the_command_line(cli, tmp_path):
         False,
     ]
     assert cli("models", "--remove", "light").code == cli("models", "--use", "nothing").code == 2
-    assert "Cancers shown as plainly normal" in cli("models", "--card", "light").out
+    assert "Cancers called normal with confidence" in cli("models", "--card", "light").out
