@@ -23,7 +23,7 @@ def blocks(text, language):
 
 def commands_in(text):
     lines = "".join(blocks(text, "sh")).replace("\\\n", "").splitlines()
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("mammoview ")]
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.lstrip().startswith("mammoview ")]
 
 
 def pages_with_commands():
