@@ -6,6 +6,7 @@ holds the GIL for most of a second and would freeze the window.
 
 import struct
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,14 @@ _ATTRIBUTE_FIELDS = {float: (2, 1), int: (3, 2), str: (4, 3), list: (8, 7)}  # w
 
 Shape = Sequence[int | str]
 _Value = int | float | str | bytes
+
+
+def open_session(model: bytes | Path) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_cpu_mem_arena = False  # or each session would keep the memory of its largest input
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 class Graph:
@@ -37,12 +46,7 @@ class Graph:
     def session(self, input_shape: Shape, output: str, output_shape: Shape) -> Any:
         ends = {11: _float_tensor(INPUT, input_shape), 12: _float_tensor(output, output_shape)}
         graph = _message({1: self._nodes, 2: "graph", 5: self._constants, **ends})
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_cpu_mem_arena = False  # or each session would keep the memory of its largest input
-        options.log_severity_level = 3
-        model = _message({1: _IR_VERSION, 7: graph, 8: _message({2: _OPERATOR_SET})})
-        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        return open_session(_message({1: _IR_VERSION, 7: graph, 8: _message({2: _OPERATOR_SET})}))
 
     def _constant(self, array: np.ndarray) -> str:
         name, content = f"constant{len(self._constants)}", np.ascontiguousarray(array).tobytes()

@@ -37,10 +37,6 @@ def run_network(images: Floats, zones: Floats) -> Outputs:
 
 @cache
 def _session() -> Any:
-    import onnxruntime
+    from mammoview.features.deep.onnx_graph import open_session  # slow to import
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_cpu_mem_arena = False  # or it would keep the memory of its largest input
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(network_path(), options, providers=["CPUExecutionProvider"])
+    return open_session(network_path())
