@@ -12,8 +12,9 @@ from mammoview.models.network_model import NetworkCalibration
 from mammoview.models.training.scoring import Scorer, track_record
 from mammoview.reviews.suspicion import HIGH, INTERMEDIATE, LOW, VERY_HIGH, VERY_LOW, level_of
 from mammoview.validation.metrics import linear_kappa
-from training.calibration.readings import DIGITAL, FILMS, MIAS, PATCHES, Readings, words_of
+from training.calibration.readings import CATEGORY, DIGITAL, FILMS, MIAS, PATCHES, Readings, words_of
 
+_NAMES = {FILMS: "CBIS-DDSM", PATCHES: "CBIS-DDSM crops", MIAS: "mini-MIAS", DIGITAL: "CDD-CESM (digital)"}
 _LIMITS = (
     "Normal describes the ROI, never the exam.",
     "Half of the masses that it was calibrated on were cancers. Its percentages are not the patient's risk of cancer.",
@@ -60,7 +61,7 @@ def _malignancy_scores(
     patients, cancers, masses = readings.column("patient"), readings.cancers, readings.lesions_of(FILMS)
     scorer = Scorer("Malignant or benign", patients)
     for source in (FILMS, PATCHES, MIAS):
-        yield from scorer.auc(f"AUC, {source}", cancers, given[:, 2], readings.lesions_of(source))
+        yield from scorer.auc(f"AUC, {_NAMES[source]}", cancers, given[:, 2], readings.lesions_of(source))
     first, second = readings.pairs.T
     means = [(logits[first] + logits[second]) / 2 for logits in (readings.lesion, readings.malignant)]
     joint = np.array([calibrations[row].assessment(*logits, 2)[2] for row, *logits in zip(first, *means, strict=True)])
@@ -75,6 +76,10 @@ def _malignancy_scores(
     has_words = masses & np.array([*map(bool, words)])
     yield from scorer.auc("AUC, with the reader's margin and shape", cancers, described, has_words)
     yield from scorer.auc("AUC, the same masses without them", cancers, given[:, 2], has_words)
+    categories = np.array([int(case.carried.get(CATEGORY, 0)) for case in readings.cases])
+    assessed = masses & (categories > 0)  # 0 asks for more images
+    yield from scorer.auc("AUC of the radiologists' BI-RADS category", cancers, categories, assessed)
+    yield from scorer.auc("AUC of the model on the masses that have one", cancers, given[:, 2], assessed)
     yield from scorer.calibration(cancers.astype(int), np.column_stack([1 - given[:, 2], given[:, 2]]), masses)
 
 
@@ -86,12 +91,14 @@ def _call_scores(readings: Readings, given: np.ndarray) -> Iterator[Score]:
     yield from scorer.share("Sensitivity: cancers called high or very high", high, masses & cancers)
     yield from scorer.share("Specificity: benign masses called lower than that", ~high, masses & ~cancers)
     for source in (FILMS, DIGITAL, PATCHES, MIAS):
-        yield from scorer.share(f"Cancers called low or very low, {source}", low, readings.lesions_of(source) & cancers)
+        yield from scorer.share(
+            f"Cancers called low or very low, {_NAMES[source]}", low, readings.lesions_of(source) & cancers
+        )
     scorer, normal = Scorer("Abnormal or normal", scorer.patients), readings.column("assessment") == NORMAL
     for source in (FILMS, MIAS):
         rows = readings.column("source") == source
-        yield from scorer.auc(f"AUC, {source}", ~normal, 1 - given[:, 0], rows)
-        yield from scorer.share(f"Normal tissue called low or very low, {source}", low, rows & normal)
+        yield from scorer.auc(f"AUC, {_NAMES[source]}", ~normal, 1 - given[:, 0], rows)
+        yield from scorer.share(f"Normal tissue called low or very low, {_NAMES[source]}", low, rows & normal)
 
 
 def _density_scores(readings: Readings, calibrations: Sequence[NetworkCalibration]) -> Iterator[Score]:
@@ -105,5 +112,7 @@ def _density_scores(readings: Readings, calibrations: Sequence[NetworkCalibratio
     for source in (FILMS, DIGITAL):
         among = (grades >= 0) & (readings.column("source") == source)
         yield from scorer.measure(
-            f"Linear kappa, {source}", lambda rows: linear_kappa(grades[rows], called[rows], len(DENSITIES)), among
+            f"Linear kappa, {_NAMES[source]}",
+            lambda rows: linear_kappa(grades[rows], called[rows], len(DENSITIES)),
+            among,
         )

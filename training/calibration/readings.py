@@ -22,6 +22,7 @@ from mammoview.models.training.head_cases import ROLE, roi_cases
 from training.bundled_models import with_views_paired
 
 FILMS, DIGITAL, PATCHES, MIAS = "cbis-whole", "cdd-cesm", "cbis-patches", "mias"
+CATEGORY = "category"
 # CBIS-DDSM's words in those of BI-RADS today. Of several, the last here counts.
 _MARGIN_WORDS = dict(
     zip(("CIRCUMSCRIBED", "OBSCURED", "MICROLOBULATED", "ILL_DEFINED", "SPICULATED"), MARGINS, strict=True)
@@ -72,7 +73,10 @@ def words_of(case: Case) -> list[str]:
 
 
 def described_masses(data: Path) -> list[Case]:
-    """CBIS-DDSM's masses with their margin and shape. Boxes name no lesion, so only a film's one mass gets them."""
+    """CBIS-DDSM's masses with their margin, shape and BI-RADS category.
+
+    Boxes name no lesion, so only a film's one mass gets them.
+    """
     cases, listed = with_views_paired(load_data([data / FILMS]).cases), defaultdict(list)
     with (data / "cbis-tcia" / "mass_case_description_train_set.csv").open(newline="", encoding="utf-8") as file:
         for row in csv.DictReader(file):
@@ -83,6 +87,7 @@ def described_masses(data: Path) -> list[Case]:
                     ("shape", "mass shape", _SHAPE_WORDS),
                 )
             }
+            described[CATEGORY] = row["assessment"]
             listed[f"{row['patient_id']}_{row['left or right breast']}_{row['image view']}"].append(described)
     return [replace(case, carried=own[0]) if len(own := listed[case.image.stem]) == 1 else case for case in cases]
 

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from mammoview.features.deep.mammography.layout import ROI_OUTPUTS, ROI_SIZE, TOKEN
 from training.network.films import Film, Lesion, Values, read_films, read_patches
-from training.network.views import Look, Pose, cut, map_truth, roughened, sample, standardised
+from training.network.views import Look, Pose, coarsened, cut, map_truth, roughened, sample, standardised
 
 T = TypeVar("T")
 WINDOW = 224
@@ -97,6 +97,8 @@ class Batches:
         grey, local = cut(film, pose, "reflection")
         if self._random.random() < 0.4:
             grey = grey + self._other_tissue(pose, grey) * self._random.uniform(0.2, 0.6)
+        if not film.digital and self._random.random() < 0.25:
+            grey = coarsened(grey, pose, self._random)
         grey = Look.draw(self._random, digital=film.digital).apply(grey, local, float(film.greys[0].mean()))
         return roughened(standardised(grey, grey, self._random), self._random)
 

@@ -1,4 +1,4 @@
-"""Writes the network as the ONNX file that ships, with its weights stored in 16 bits."""
+"""Writes the network as the ONNX file that ships. It stores its weights in 8 or 16 bits, and computes in 32."""
 
 import io
 import warnings
@@ -12,6 +12,8 @@ from torch.nn import functional
 from mammoview.features.deep.mammography.layout import ROI_SIZE, roi_zones
 from mammoview.features.deep.mammography.session import Outputs
 from training.network.architecture import WIDTHS, Network
+
+STEPS = "/steps"  # after the name of a matrix in 8 bits: what one unit is worth in each of its columns
 
 
 class Shipped(nn.Module):
@@ -59,19 +61,28 @@ def as_onnx(shipped: Shipped) -> bytes:
             dynamic_axes={"grey": {0: "images", 2: "rows", 3: "columns"}, "zones": {0: "images", 2: "tokens"}},
         )
     model = onnx.load_from_string(stream.getvalue())
-    _store_in_16_bits(model.graph)
+    _narrow_weights(model.graph)
     onnx.checker.check_model(model)
     return model.SerializeToString()
 
 
-def _store_in_16_bits(graph: onnx.GraphProto) -> None:
-    """ONNX Runtime widens them again once, when it loads the file."""
-    widened = {}
-    for weight in graph.initializer:
-        values = onnx.numpy_helper.to_array(weight)
-        weight.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), weight.name))
-        widened[weight.name] = f"{weight.name}/32"
-    for node in graph.node:
-        node.input[:] = [widened.get(name, name) for name in node.input]
-    for name, wide in widened.items():
-        graph.node.insert(0, onnx.helper.make_node("Cast", [name], [wide], to=onnx.TensorProto.FLOAT))
+def _narrow_weights(graph: onnx.GraphProto) -> None:
+    """ONNX Runtime widens them again once, when it loads the file.
+
+    Computing in 8 bits would be twice as fast, but its rounding makes a mirrored image score differently.
+    """
+    node, tensor = onnx.helper.make_node, onnx.numpy_helper.from_array
+    transposing = {step.input[0]: step for step in graph.node if step.op_type == "Transpose"}
+    wide = {weight.name: f"{weight.name}/32" for weight in graph.initializer}
+    for step in graph.node:
+        step.input[:] = [wide.get(name, name) for name in step.input]
+    for weight in list(graph.initializer):
+        name, values = weight.name, onnx.numpy_helper.to_array(weight)
+        if name in transposing:  # a linear layer's matrix; these are nearly all of the weights
+            steps = np.abs(values).max(axis=1) / 127
+            weight.CopyFrom(tensor(np.rint(values.T / steps).astype(np.int8), name))
+            graph.initializer.append(tensor(steps, name + STEPS))
+            transposing[name].CopyFrom(node("Mul", [wide[name], name + STEPS], transposing[name].output))
+        else:
+            weight.CopyFrom(tensor(values.astype(np.float16), name))
+        graph.node.insert(0, node("Cast", [name], [wide[name]], to=onnx.TensorProto.FLOAT))

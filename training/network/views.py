@@ -38,11 +38,15 @@ class Look:
 
     gamma: float
     processing: float
+    s_curve: tuple[float, float, float]  # its share, its middle above the breast's mean, and its width
 
     @classmethod
     def draw(cls, random: np.random.Generator, *, digital: bool) -> "Look":
         processed = not digital and random.random() < 0.35
-        return cls(math.exp(random.normal(-0.1 if digital else 0, 0.25)), random.uniform(0.2, 1.1) * processed)
+        gamma = math.exp(random.normal(-0.1 if digital else 0, 0.25))
+        share = random.uniform(0.1, 0.7) * (random.random() < (0.5 if processed else 0.15))
+        s_curve = share, random.uniform(-0.1, 0.25), random.uniform(0.03, 0.12)
+        return cls(gamma, random.uniform(0.2, 1.1) * processed, s_curve)
 
     def apply(self, grey: Tensor, local: Tensor, level: float) -> Tensor:
         """Processing evens out the breast's thickness, raises local contrast and darkens fat."""
@@ -50,6 +54,8 @@ class Look:
             inside = ((grey - 0.05) * 10).clamp(0, 1)
             processed = 0.7 * level + 0.4 * (local - level) + 2.6 * (grey - local)
             grey = torch.lerp(grey, functional.softplus(processed, beta=15), inside * self.processing)
+        share, middle, width = self.s_curve
+        grey = torch.lerp(grey, torch.sigmoid((grey - level - middle) / width), share)
         return grey.clamp(1e-3, 1.5) ** self.gamma
 
 
@@ -75,6 +81,15 @@ def roughened(grey: Tensor, random: np.random.Generator) -> Tensor:
     if random.random() < 0.3:
         grey = grey + random.uniform(0, 0.02) * torch.randn_like(grey)
     return grey.clamp(0, 1)
+
+
+def coarsened(grey: Tensor, pose: Pose, random: np.random.Generator) -> Tensor:
+    """A view of a copy with larger pixels. Without it, a blurred margin would pass for an indistinct one."""
+    side = round(pose.rows * pose.pixel_mm / random.uniform(0.3, 0.55))
+    if side >= pose.rows:
+        return grey
+    small = functional.interpolate(grey[None], side, mode="bicubic", antialias=True)
+    return functional.interpolate(small, pose.rows, mode="bicubic")[0]
 
 
 def standardised(grey: Tensor, tissue: Tensor, random: np.random.Generator) -> Tensor:

@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from training.network.architecture import Network
+from training.network.export import STEPS
 
 _IMAGENET_MEAN, _IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
@@ -28,7 +29,8 @@ def _stored(path: Path) -> dict[str, Tensor]:
     if path.suffix != ".onnx":
         return load_file(path)
     tensors = onnx.load(path).graph.initializer
-    return {item.name.removeprefix("network."): torch.tensor(onnx.numpy_helper.to_array(item)) for item in tensors}
+    kept = {item.name.removeprefix("network."): torch.tensor(onnx.numpy_helper.to_array(item)) for item in tensors}
+    return {name: (value * kept[name + STEPS]).T if name + STEPS in kept else value for name, value in kept.items()}
 
 
 def _make_stem_grey(stored: dict[str, Tensor]) -> None:
