@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 LEVELS = VERY_LOW, LOW, INTERMEDIATE, HIGH, VERY_HIGH = ("very low", "low", "intermediate", "high", "very high")
-LEVELS_START_AT = (0, 10, 25, 55, 80)  # per cent
+LEVELS_START_AT = (0, 10, 20, 50, 80)  # per cent
 
 
 def level_of(chance: float) -> str:
