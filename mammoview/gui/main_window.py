@@ -24,6 +24,7 @@ _WORKSPACES = {
     REVIEW: "mammoview.gui.review.workspace:ReviewWorkspace",
     RESEARCH: "mammoview.gui.research.workspace:ResearchWorkspace",
 }
+_FIRST_PAINT_MS = 100
 _SHOWN = "window/workspace"
 _RESEARCH_SUFFIXES = (*SHEET_SUFFIXES, ".mvrun")
 
@@ -68,7 +69,9 @@ class MainWindow(QMainWindow):
 
         def build(_: object) -> None:
             self._build(name)
-            QTimer.singleShot(0, self, partial(self.go_to, name, then))  # the window answers in between
+            QTimer.singleShot(0, self, partial(self.go_to, name))  # the window answers in between
+            # Beside a job that `then` starts, the first layout and paint would take five times as long.
+            QTimer.singleShot(_FIRST_PAINT_MS, self, partial(then, self.workspaces[name]))
 
         if name in self.workspaces:
             then(self.show_workspace(name))
