@@ -61,11 +61,8 @@ def copies_among(fingerprints: Sequence[str]) -> Iterator[tuple[int, int]]:
         return
     positions = list(first.values())
     stored = np.frombuffer(bytes.fromhex("".join(first)), np.int8).reshape(len(first), -1)
-    pictures = _standardised(stored[:, 1:].astype(np.float32))
-    # The sizes of its cosine waves, which no mirroring changes, find each picture's likely copies quickly.
-    waves = np.cos(np.pi * np.outer(np.arange(_FREQUENCIES), np.arange(_SIDE) + 0.5) / _SIDE).astype(np.float32)
-    sizes = np.abs(waves @ pictures.reshape(-1, _SIDE, _SIDE) @ waves.T)
-    keys = _standardised((sizes + sizes.mT)[:, *np.triu_indices(_FREQUENCIES)])
+    pictures = stored[:, 1:]  # as floats they would take 70 MB for 20,000, so only a few are widened at a time
+    keys = np.concatenate([*map(_key, np.split(pictures, range(_ROWS_AT_ONCE, len(pictures), _ROWS_AT_ONCE)))])
     crowd = min(max(len(keys) // 4, 5), 12)
     bars = np.interp(stored[:, 0] / 100, (0.05, 0.35), (_COPY_OF_PATCH, _COPY_OF_FILM))
     compared = min(crowd, len(keys) - 1)
@@ -74,10 +71,18 @@ def copies_among(fingerprints: Sequence[str]) -> Iterator[tuple[int, int]]:
         np.fill_diagonal(alike[:, start:], -1)
         for row in (start + np.flatnonzero(alike.max(axis=1) > _WORTH_COMPARING)).tolist():
             others = np.argpartition(-alike[row - start], compared)[:compared]
-            scores, needed = np.abs(pictures[others] @ pictures[row].take(_POSES)).max(axis=1), bars[row]
+            own, near = np.split(_standardised(pictures[[row, *others]].astype(np.float32)), [1])
+            scores, needed = np.abs(near @ own.take(_POSES)).max(axis=1), bars[row]
             if compared == crowd:  # where many look alike, as phantoms do, a copy must stand out from them
                 needed = min(max(needed, 1 - 0.5 * (1 - scores.min())), _COPY_FOR_CERTAIN)
             yield from ((positions[row], positions[other]) for other in sorted(others[scores >= needed].tolist()))
+
+
+def _key(pictures: np.ndarray) -> np.ndarray:
+    """The sizes of each picture's cosine waves, which no mirroring changes. They find its likely copies quickly."""
+    waves = np.cos(np.pi * np.outer(np.arange(_FREQUENCIES), np.arange(_SIDE) + 0.5) / _SIDE).astype(np.float32)
+    sizes = np.abs(waves @ _standardised(pictures.astype(np.float32)).reshape(-1, _SIDE, _SIDE) @ waves.T)
+    return _standardised((sizes + sizes.mT)[:, *np.triu_indices(_FREQUENCIES)])
 
 
 def _thumbnail(mammogram: Mammogram) -> np.ndarray:
