@@ -25,8 +25,8 @@ _CENTRING_STEPS = 8
 _SIZES_MM = (5.0, 70.0)
 _APART = 0.7  # of the larger diameter: closer peaks are one mass
 _LEAST_LOGIT, _LEAST_LOGIT_TO_FIT = -30.0, -3.0
-# A logistic regression's weights, rounded. docs/detection.md says on which patients they were chosen.
-_MAP, _LESION, _MALIGNANT, _OUTSHONE = 0.65, 0.55, 0.15, 2.0
+# A logistic regression's weights, rounded, with malignancy's raised to favour cancers. See docs/detection.md.
+_MAP, _LESION, _MALIGNANT, _OUTSHONE = 0.65, 0.55, 0.25, 2.0
 _THRESHOLD = 1.1
 
 
