@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
+from time import sleep
 from typing import Any
 
 from PySide6.QtCore import QByteArray, Qt, QTimer, Slot
@@ -24,7 +25,7 @@ _WORKSPACES = {
     REVIEW: "mammoview.gui.review.workspace:ReviewWorkspace",
     RESEARCH: "mammoview.gui.research.workspace:ResearchWorkspace",
 }
-_FIRST_PAINT_MS = 100
+_FIRST_PAINT_SECONDS = 0.1
 _SHOWN = "window/workspace"
 _RESEARCH_SUFFIXES = (*SHEET_SUFFIXES, ".mvrun")
 
@@ -66,17 +67,18 @@ class MainWindow(QMainWindow):
 
     def go_to(self, name: str, then: Callable[[Any], object] = lambda _: None) -> None:
         """Shows a workspace and passes it to `then`. The first time, a job imports it, which would stall the window."""
+        title = f"Opening {name}"
 
         def build(_: object) -> None:
             self._build(name)
             QTimer.singleShot(0, self, partial(self.go_to, name))  # the window answers in between
             # Beside a job that `then` starts, the first layout and paint would take five times as long.
-            QTimer.singleShot(_FIRST_PAINT_MS, self, partial(then, self.workspaces[name]))
+            self.context.start_job(title, lambda _: sleep(_FIRST_PAINT_SECONDS), lambda _: then(self.workspaces[name]))
 
         if name in self.workspaces:
             then(self.show_workspace(name))
         else:
-            self.context.start_job(f"Opening {name}", lambda _: resolve_name(_WORKSPACES[name]).preload(), build)
+            self.context.start_job(title, lambda _: resolve_name(_WORKSPACES[name]).preload(), build)
 
     def show_workspace(self, name: str) -> Any:
         """Shows a workspace at once, however long that takes."""
