@@ -160,7 +160,8 @@ def _records(model: str, results: "dict[ImageRecord, Search | str]") -> dict[str
 
     records = {i.key: SearchRecord(model, problem=result) for i, result in results.items() if isinstance(result, str)}
     for key, record in search_records({i: found for i, found in results.items() if not isinstance(found, str)}).items():
-        # Of the hidden marks, the first gives the breast its score and a paired one shows with its partner.
-        kept = (mark for place, mark in enumerate(record.marks) if mark.shown or not place or mark.pair is not None)
+        # Of the hidden marks, the most suspicious gives the breast its score, and a paired one shows with its partner.
+        worst = max(record.marks, key=lambda mark: mark.suspicion, default=None)
+        kept = (mark for mark in record.marks if mark.shown or mark is worst or mark.pair is not None)
         records[key] = replace(record, model=model, marks=tuple(kept))
     return records

@@ -185,3 +185,13 @@ def test_the_last_answer_does_not_say_that_all_is_done_while_a_breast_is_unsearc
     marked.session.record(marked.session.review.with_exams(replace(exam, searches=left)))
     marked.keys("N")
     assert (marked.status, said(marked, "R CC")) == ("Mark 1 is dismissed. Searching this exam…", ["Searching…"])
+
+
+def test_a_hidden_mark_that_looks_more_like_cancer_than_the_first_gives_the_breast_its_score(reading, monkeypatch):
+    def search(mammogram, _):
+        marks = Mark("mass", MASS, 0.9, 18, malignancy=0.1), Mark("calcifications", SPECKS, 0.4, 9)
+        return Search(marks, HeatMap(mammogram.bounds, np.zeros((4, 4), np.float32)))
+
+    monkeypatch.setattr(searching, "search", search)
+    reading.keys("M")
+    assert reading.workspace.second_reader.remark(reading.exam) == "R 40 · L 40"
