@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from mammoview.core.errors import InputError
-from mammoview.core.progress import Progress
+from mammoview.core.progress import UNWATCHED, Progress
 from mammoview.detection.calcifications.clusters import can_resolve, find_clusters
 from mammoview.detection.marks import Search
 from mammoview.detection.masses import find_masses, heat_map
@@ -12,8 +12,6 @@ from mammoview.detection.obstacles import why_unsearchable
 from mammoview.features.deep.mammography.seen import training_record
 from mammoview.imaging.landmarks import find_landmarks
 from mammoview.imaging.mammogram import Mammogram
-
-_UNWATCHED = Progress()
 
 
 class Unsearchable(InputError):
@@ -25,7 +23,7 @@ def searcher_name() -> str:
     return f"MammoView network {training_record().weights[:8]}"
 
 
-def search(mammogram: Mammogram, progress: Progress = _UNWATCHED) -> Search:
+def search(mammogram: Mammogram, progress: Progress = UNWATCHED) -> Search:
     """Finds an image's masses and calcifications. It takes about a second on one core, on any thread."""
     if reason := why_unsearchable(mammogram):
         raise Unsearchable(reason)

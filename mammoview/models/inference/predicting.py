@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from mammoview.core.errors import InputError, explain
 from mammoview.core.labels import MARGINS, SHAPES
 from mammoview.core.parallel import map_in_order
-from mammoview.core.progress import Progress
+from mammoview.core.progress import UNWATCHED, Progress
 from mammoview.datasets.cases import Case
 from mammoview.datasets.feature_table import FeatureTable
 from mammoview.imaging.geometry import Box
@@ -25,7 +25,6 @@ from mammoview.models.model import FeatureModel, Model
 from mammoview.models.network_model import NetworkModel
 from mammoview.reviews.prediction import Prediction
 
-_UNWATCHED = Progress()
 IN_TRAINING = "This image was in the model's training, so its class says nothing about how good the model is."
 
 
@@ -69,7 +68,7 @@ def predict_cases(
     return [predictions[row] for row in range(len(cases))]
 
 
-def predict_table(model: Model, table: FeatureTable, progress: Progress = _UNWATCHED) -> list[Prediction]:
+def predict_table(model: Model, table: FeatureTable, progress: Progress = UNWATCHED) -> list[Prediction]:
     """One for each row. The views of a lesion share their answer."""
     if not isinstance(model, FeatureModel):
         raise InputError(

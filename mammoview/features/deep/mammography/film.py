@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from mammoview.core.errors import InputError
-from mammoview.core.progress import Progress
+from mammoview.core.progress import UNWATCHED, Progress
 from mammoview.features.deep.mammography.layout import COARSE_PIXEL_MM, PIXEL_MM, TOKEN
 from mammoview.features.deep.mammography.session import Outputs, run_network
 from mammoview.imaging.geometry import Box
@@ -18,7 +18,6 @@ from mammoview.imaging.tones import Floats
 
 _INNER_DEPTH = 0.4  # of the greatest depth below the skin: where the breast's inner zone starts
 _FLAT = 1e-6
-_UNWATCHED = Progress()
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +33,7 @@ class FilmReading:
 _looks: WeakKeyDictionary[Mammogram, dict[tuple[float, int], tuple[Box, Outputs]]] = WeakKeyDictionary()
 
 
-def read_film(mammogram: Mammogram, pixel_mm: float = PIXEL_MM, progress: Progress = _UNWATCHED) -> FilmReading:
+def read_film(mammogram: Mammogram, pixel_mm: float = PIXEL_MM, progress: Progress = UNWATCHED) -> FilmReading:
     """Maps the masses of a film, in about half a second the first time. Mirroring it only mirrors the maps."""
     # The network is not symmetric, so it sees the breast both ways up.
     area, upright = _look(mammogram, pixel_mm, 1)
